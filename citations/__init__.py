@@ -1,0 +1,1 @@
+"""Records, their formats, and the checks that need no model."""

@@ -1,0 +1,1 @@
+"""Judges: does this passage alone say what the claim says?"""
