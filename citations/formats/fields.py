@@ -1,0 +1,150 @@
+"""The fields of a record, and the other names that people and tools give them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from citations.formats.errors import RecordError, shown
+
+ERROR_KEY = "_refused"  # Says why a downloaded record was refused. Intake ignores it.
+
+# Everything a column can be mapped to, with a few words for whoever does the mapping.
+FIELDS: dict[str, str] = {
+    "claim": "The sentence whose citation failed",
+    "reason": "Why it failed, as a code",
+    "passage": "The cited text",
+    "quote": "The words quoted from the passage",
+    "chunk_id": "The id that was cited",
+    "source_id": "The document that the chunk is from",
+    "provenance": "Was the passage in the prompt? pass, fail or unverified",
+    "support": "Does the passage back the claim? yes, partial or no",
+    "judge": "Who gave the verdict",
+    "judge_answer": "The judge's raw reply",
+    "score": "The judge's score",
+    "rank": "The chunk's place in the retrieval results",
+    "request_id": "The id of the answer",
+    "surface": "The product or feature that answered",
+    "created_at": "When the answer was given",
+    "question": "What the user asked",
+    "answer": "The whole answer",
+    "prompt": "What the model was sent",
+    "prompt_url": "A link to the logged prompt",
+    "prompt_truncated": "Did the logger cut the prompt?",
+    "context_span": "Where the evidence stands in the prompt",
+    "chunks": "Everything retrieved, as a list",
+    "chunk_ids": "Ids for the chunks, as a list in the same order",
+    "claims": "Structured claims with their citations, as a list",
+    "model": "The model that answered",
+    "assembly_version": "The version of the prompt assembly",
+    "chunking_strategy": "How documents were split",
+    "producing_agent": "The agent that wrote the answer",
+    "metadata": "Anything else, as an object",
+    "request": "The request body of a provider call",
+    "response": "The response body of a provider call",
+}
+
+# In order of preference. Ragas and DeepEval rows need nothing more than these names.
+_OTHER_NAMES = {
+    "claim": "claim_text sentence statement",
+    "reason": "reason_code failure_reason fail_reason failure_type",
+    "passage": "passage_text cited_passage cited_text chunk_text evidence context source_text",
+    "quote": "quoted_text quotation",
+    "chunk_id": "cited_chunk_id passage_id citation_id cited_id",
+    "source_id": "document_id doc_id source",
+    "provenance": "provenance_verdict provenance_result",
+    "support": "support_verdict support_result supported entailment",
+    "judge": "judge_model judge_name",
+    "judge_answer": "judge_reply judge_response judge_output raw_judge_answer",
+    "score": "judge_score support_score",
+    "rank": "retrieval_rank chunk_rank",
+    "request_id": "answer_id response_id trace_id req_id",
+    "surface": "product_surface product feature app",
+    "created_at": "timestamp created datetime date created_on time",
+    "question": "user_input query user_query user_question input",
+    "answer": "actual_output response answer_text output completion",
+    "prompt": "logged_prompt full_prompt prompt_text messages",
+    "prompt_url": "prompt_link trace_url",
+    "chunks": "retrieved_contexts retrieval_context retrieved_chunks contexts documents passages",
+    "chunk_ids": "retrieved_context_ids",
+    "model": "model_name llm",
+    "assembly_version": "prompt_version",
+    "producing_agent": "agent",
+}
+
+
+def squeezed(header: str) -> str:
+    """`Request ID`, `requestId` and `request_id` are one name."""
+    return re.sub(r"[\W_]+", "", header.casefold())
+
+
+_OWN_NAMES = {squeezed(field): field for field in FIELDS}
+_OF_FAILURES = ("passage", "quote", "chunk_id", "source_id", "score", "rank")
+_VERDICTS = ("reason", "provenance", "support", "judge", "judge_answer")
+FAILURE_FIELDS = frozenset(("claim", *_OF_FAILURES, *_VERDICTS))
+ANSWER_FIELDS = frozenset(("chunks", "chunk_ids", "claims", "request", "response"))
+COMMON_FIELDS = frozenset(FIELDS) - FAILURE_FIELDS - ANSWER_FIELDS
+_PLAIN = frozenset(FIELDS) - {"response"}
+
+
+def understand(headers: Sequence[str], columns: Mapping[str, str]) -> dict[str, str]:
+    """The field that each header stands for. Headers that are left out go to metadata."""
+    return _understand(tuple(headers), tuple(columns.items()))
+
+
+@lru_cache(maxsize=64)
+def _understand(headers: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    found = _chosen(headers, dict(columns))
+    free = [header for header in headers if header not in dict(columns)]
+    spelled = {squeezed(header): header for header in reversed(free)}
+    spelled |= {squeezed(header): header for header in free if header in FIELDS}
+    for spelling, field in _OWN_NAMES.items():
+        if spelling in spelled:
+            found.setdefault(field, spelled[spelling])
+    if "response" in found and "request" not in found and "response" not in dict(columns).values():
+        del found["response"]  # Alone, it is another name for the answer.
+    _add_other_names(found, spelled, ("chunks",))
+    if "chunks" not in found and "claims" not in found:
+        _add_other_names(found, spelled, ("claim",))
+    kind = FAILURE_FIELDS if "claim" in found else ANSWER_FIELDS
+    _add_other_names(found, spelled, [field for field in FIELDS if field in kind | COMMON_FIELDS])
+    if "claim" not in found and "context" in spelled:
+        found.setdefault("chunks", spelled["context"])
+    return {header: field for field, header in found.items()}
+
+
+def _chosen(headers: tuple[str, ...], columns: dict[str, str]) -> dict[str, str]:
+    chosen: dict[str, str] = {}
+    for header in headers:
+        field = columns.get(header)
+        if not field:
+            continue
+        if field not in FIELDS:
+            raise RecordError(
+                "columns", f"{shown(header)} is mapped to {shown(field)}, which is not a field."
+            )
+        if chosen.setdefault(field, header) != header:
+            both = f"{shown(chosen[field])} and {shown(header)}"
+            raise RecordError(field, f"Both {both} are mapped to {field}; expected one.")
+    return chosen
+
+
+def _add_other_names(found: dict[str, str], spelled: dict[str, str], fields: Sequence[str]) -> None:
+    for field in fields:
+        for other in _OTHER_NAMES.get(field, "").split():
+            header = spelled.get(other.replace("_", ""))
+            if header is not None and header not in found.values():
+                found.setdefault(field, header)
+
+
+def sort_fields(
+    record: Mapping[str, Any], columns: Mapping[str, str]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A record's values under our names, and those we have no name for."""
+    if not columns and record.keys() <= _PLAIN:
+        return dict(record), {}
+    meanings = understand([key for key in record if isinstance(key, str)], columns)
+    known = {meanings[key]: value for key, value in record.items() if key in meanings}
+    unknown = {str(key): value for key, value in record.items() if key not in meanings}
+    unknown.pop(ERROR_KEY, None)
+    return known, unknown

@@ -1,0 +1,37 @@
+"""What the caller may choose about reading, and the limits that keep it bounded."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import Literal
+
+MB = 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    record_bytes: int = 16 * MB
+    chunks: int = 2_000
+    citations: int = 2_000
+    nesting: int = 64
+    body_bytes: int = 64 * MB
+    upload_bytes: int = 1024 * MB
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    surface: str = ""  # For records that name none.
+    time_zone: tzinfo = UTC  # For dates that name none.
+    limits: Limits = field(default_factory=Limits)
+    day_first: bool | None = None  # How to read 03/04/2026. None never guesses.
+    columns: Mapping[str, str] = field(default_factory=dict)  # Header to field; "" is metadata.
+    total: Literal["upload", "body", "none"] = "upload"  # The limit on the whole input.
+
+    @property
+    def total_bytes(self) -> int | None:
+        """How much input may be read, after decompression."""
+        totals = {"upload": self.limits.upload_bytes, "body": self.limits.body_bytes}
+        return totals.get(self.total)
+
+
+DEFAULTS = Options()

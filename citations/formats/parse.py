@@ -1,0 +1,152 @@
+"""One record of any kind, as a mapping, becomes an `Answer`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+from citations.formats import answers, dates, fingerprints, values
+from citations.formats.errors import RecordError, missing, shown
+from citations.formats.failures import read_failure
+from citations.formats.fields import ANSWER_FIELDS, FAILURE_FIELDS, sort_fields
+from citations.formats.options import DEFAULTS, Options
+from citations.formats.prompts import read_prompt
+from citations.records import Answer, Chunk, Claim, Imported
+
+LONGEST_SURFACE = 100
+LONGEST_REQUEST_ID = 200
+
+_LABELS = ("prompt_url", "model", "assembly_version", "chunking_strategy", "producing_agent")
+_NESTED = ("chunks", "chunk_ids", "claims", "metadata", "request", "response")
+_SIGNS_OF_FAILURE = ("reason", "provenance", "support", "passage", "chunk_id", "quote")
+
+# Stored fingerprints depend on these lists: changing one turns duplicates into conflicts.
+_of_chunk = attrgetter(
+    *("text", "chunk_id", "marker", "source_id", "title", "url", "document_version", "locator"),
+    *("sha256", "position", "rank", "score", "retrieved_at"),
+)
+_of_claim = attrgetter("text", "claim_id", "confidence", "verification_status")
+_of_citation = attrgetter(
+    "chunk_id", "quote", "source_id", "document_version", "locator", "retrieval_score"
+)
+_of_imported = attrgetter("reason", "provenance", "support", "judge", "judge_answer", "score")
+
+
+def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer:
+    """Read a failure record, an answer record or a provider call, or raise `RecordError`."""
+    if not isinstance(data, Mapping):
+        raise RecordError("record", f"A record must be an object, but this is {shown(data)}.")
+    values.check_bounds(data, options.limits)
+    fields, unknown = sort_fields(data, options.columns)
+    if cells := {key: values.unpacked(fields[key]) for key in _NESTED if key in fields}:
+        values.check_bounds(cells, options.limits)
+        fields |= cells
+    if _is_failure(fields):
+        return _failure(fields, unknown, options)
+    return _answer(fields, unknown, options)
+
+
+def _is_failure(fields: values.Fields) -> bool:
+    if not values.is_blank(fields.get("claim")):
+        return True
+    if any(not values.is_blank(fields.get(key)) for key in ANSWER_FIELDS):
+        return False
+    # A row that lost its claim must be refused, not read as an answer without citations.
+    return any(not values.is_blank(fields.get(key)) for key in _SIGNS_OF_FAILURE)
+
+
+def _failure(fields: values.Fields, unknown: dict[str, Any], options: Options) -> Answer:
+    claim, chunks, imported = read_failure(fields)
+    unknown |= {key: fields[key] for key in ANSWER_FIELDS if key in fields}
+    if not chunks:
+        unknown["rank"] = values.integer(fields.get("rank"), "rank")
+    return _assemble(fields, unknown, options, (claim,), chunks, imported)
+
+
+def _answer(fields: values.Fields, unknown: dict[str, Any], options: Options) -> Answer:
+    text = values.text(fields.get("answer"), "answer")
+    if values.is_blank(text) and values.is_unset(fields.get("claims")):
+        raise missing("answer", "answer or claims in an answer record, or claim in a failure")
+    chunks = answers.read_chunks(fields, options.limits)
+    claims = answers.read_claims(fields, text, options.limits)
+    unknown |= {key: fields[key] for key in FAILURE_FIELDS if key in fields}
+    unknown |= answers.unknown_inner_fields(fields)
+    answer = _assemble(fields, unknown, options, claims, chunks)
+    if claims:
+        return answer
+    claims = answers.split_answer(text, chunks, answer.question, answer.prompt, options.limits)
+    return replace(answer, claims=claims)
+
+
+def _assemble(
+    fields: values.Fields,
+    unknown: dict[str, Any],
+    options: Options,
+    claims: tuple[Claim, ...],
+    chunks: tuple[Chunk, ...],
+    imported: Imported | None = None,
+) -> Answer:
+    request_id = values.name(fields.get("request_id"), "request_id", LONGEST_REQUEST_ID)
+    surface = (
+        values.name(fields.get("surface"), "surface", LONGEST_SURFACE)
+        or values.name(options.surface, "surface", LONGEST_SURFACE)
+        or "default"
+    )
+    plain: dict[str, Any] = {
+        "surface": surface,
+        "created_at": dates.moment(fields.get("created_at"), "created_at", options),
+        "question": values.text(fields.get("question"), "question"),
+        "text": values.text(fields.get("answer"), "answer"),
+    }
+    for key in _LABELS:
+        plain[key] = values.name(fields[key], key) if key in fields else ""
+    prompt = read_prompt(fields, options.limits)
+    metadata = _metadata(fields.get("metadata"), unknown)
+    # An exported entry's id says where it was stored, not what it says.
+    hashed = metadata | {"id": None} if imported and request_id and "id" in metadata else metadata
+    content = fingerprints.digest(
+        (
+            *plain.values(),
+            *fingerprints.of_prompt(prompt),
+            fingerprints.of_metadata(hashed),
+            *_evidence(claims, chunks),
+            *(_of_imported(imported) if imported else ()),
+        )
+    )
+    request_id, fingerprint = fingerprints.identify(content, request_id)
+    return Answer(
+        request_id=request_id,
+        fingerprint=fingerprint,
+        claims=claims,
+        chunks=chunks,
+        prompt=prompt,
+        metadata=metadata,
+        imported=imported,
+        **plain,
+    )
+
+
+def _evidence(claims: tuple[Claim, ...], chunks: tuple[Chunk, ...]) -> Iterator[object]:
+    yield len(chunks)
+    for chunk in chunks:
+        yield from _of_chunk(chunk)
+    for claim in claims:
+        yield from _of_claim(claim)
+        yield len(claim.citations)
+        for citation in claim.citations:
+            yield from _of_citation(citation)
+            yield citation.evidence_span and tuple(citation.evidence_span)
+            yield bool(citation.malformed)
+
+
+def _metadata(given: Any, unknown: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        given = {} if values.is_blank(given) else {"metadata": given}
+    metadata: dict[str, Any] = values.strict(given) if given else {}
+    for key in sorted(unknown):
+        value = values.strict(unknown[key])
+        if values.is_blank(value):
+            continue
+        while metadata.setdefault(key, value) != value:  # Keep both when a name is taken.
+            key += "_"
+    return metadata
