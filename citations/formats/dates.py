@@ -71,6 +71,14 @@ def shows_day_first(value: Any) -> bool | None:
     return int(parts[1]) == high if 1 <= low <= 12 < high <= 31 else None
 
 
+def is_ambiguous(value: Any) -> bool:
+    parts = _YEAR_LAST.match(value.strip()) if isinstance(value, str) else None
+    if not parts:
+        return False
+    low, high = sorted((int(parts[1]), int(parts[2])))
+    return 1 <= low < high <= 12
+
+
 def _read(value: Any, field: str, options: Options) -> datetime:
     if isinstance(value, str) and len(value) <= 100:
         return _from_text(value.strip(), field, options)

@@ -8,6 +8,7 @@ from typing import Any
 from citations.formats.errors import RecordError, shown
 
 ERROR_KEY = "_refused"  # Says why a downloaded record was refused. Intake ignores it.
+TEXT_KEY = "_text"  # Beside it, a refused line that was not a JSON object.
 
 # Everything a column can be mapped to, with a few words for whoever does the mapping.
 FIELDS: dict[str, str] = {

@@ -25,6 +25,7 @@ class Options:
     limits: Limits = field(default_factory=Limits)
     day_first: bool | None = None  # How to read 03/04/2026. None never guesses.
     columns: Mapping[str, str] = field(default_factory=dict)  # Header to field; "" is metadata.
+    encoding: str = ""  # For text without a byte-order mark. Blank detects it.
     total: Literal["upload", "body", "none"] = "upload"  # The limit on the whole input.
 
     @property

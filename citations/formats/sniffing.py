@@ -1,0 +1,83 @@
+"""Tells from its content what kind of file this is, and hands it to that kind's reader."""
+
+import re
+from collections.abc import Iterator
+
+from citations.formats import csv_files, json_files
+from citations.formats.decoding import Decoded
+from citations.formats.errors import FormatError, RecordError
+from citations.formats.items import Item, Layout
+from citations.formats.options import Options
+from citations.formats.streams import BLOCK, Gunzipped, Readable, blocks_of, peek
+from citations.formats.xlsx_files import xlsx_items
+
+_ACCEPTED = "JSON Lines, JSON, CSV, TSV or xlsx"
+_OTHER_FILES = {
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Excel file",
+    b"%PDF-": "a PDF",
+    b"PAR1": "a Parquet file",
+    b"SQLite format": "an SQLite database",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"BZh9": "compressed with bzip2",
+    b"\xfd7zXZ": "compressed with xz",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
+    b"\x1f\x8b": "compressed more than twice",
+}
+_JSON_START = re.compile(r'[\s\x1e]*(\{|\[\s*([{\["\]]|$))')
+_OBJECT_LINE = re.compile(r'^[ \t]*\{\s*"', re.MULTILINE)
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
+
+
+def items_of(stream: Readable, name: str, layout: Layout, options: Options) -> Iterator[Item]:
+    head, blocks = peek(blocks_of(stream, options), b"", 16)
+    for _ in range(2):  # A .gz file may be compressed again on its way here.
+        if head.startswith(b"\x1f\x8b"):
+            layout.compressed = True
+            head, blocks = peek(blocks_of(Gunzipped(blocks), options), b"", 16)
+    for magic, kind in _OTHER_FILES.items():
+        if head.startswith(magic):
+            raise FormatError(f"The file is {kind}; expected {_ACCEPTED}.")
+    try:
+        if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            layout.format = "xlsx"
+            yield from xlsx_items(blocks, layout, options)
+        else:
+            yield from _text_items(Decoded(blocks, options.encoding), name, layout, options)
+    except RecordError as error:  # The column mapping is wrong, and so for every record.
+        raise FormatError(error.message) from error
+
+
+def _text_items(text: Decoded, name: str, layout: Layout, options: Options) -> Iterator[Item]:
+    head, blocks = peek(_without_bom(iter(text)), "", BLOCK)
+    layout.encoding = text.encoding
+    if len(head) < BLOCK and not head.strip():
+        yield from json_files.json_lines(blocks, options)  # Nothing, unless reading failed.
+        return
+    if not _JSON_START.match(head):
+        dialect = csv_files.sniff(head, name, options)
+        if dialect.named_fields > 1 or not _may_be_json(head, name):
+            if dialect.named_fields < 2 and len(_CONTROL.findall(head)) > len(head) / 20:
+                raise FormatError(f"The file is not text; expected {_ACCEPTED}.")
+            layout.format = "tsv" if dialect.delimiter == "\t" else "csv"
+            layout.headers = dialect.headers
+            yield from csv_files.csv_items(blocks, dialect, options)
+            return
+    if head.lstrip().startswith(("{", "[")) and not json_files.is_json_lines(head):
+        layout.format = "json"
+        yield from json_files.json_values(blocks, options)
+    else:
+        layout.format = "jsonl"
+        yield from json_files.json_lines(blocks, options)
+
+
+def _may_be_json(head: str, name: str) -> bool:
+    """JSON whose first record is broken."""
+    if _OBJECT_LINE.search(head) or re.match(r"\s*\[(?![^\W\d])|\s*\[(null|true|false)\b", head):
+        return True
+    return name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")) and "," not in head
+
+
+def _without_bom(blocks: Iterator[str]) -> Iterator[str]:
+    yield next(filter(None, blocks), "").lstrip("\ufeff")
+    yield from blocks
