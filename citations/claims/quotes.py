@@ -33,7 +33,7 @@ _NEXT_IN_LIST = re.compile(r",? ?(?:and |or )?")
 def quotes_in(claim: str, question: str) -> list[str]:
     """Phrases given as a source's own words."""
     quotes = []
-    example_end = None
+    example_end = 0
     for found in QUOTATION.finditer(blank(claim, literal_spans(claim), "x")):
         start, end = found.span()
         follows_example = example_end and _NEXT_IN_LIST.fullmatch(claim, example_end, start)

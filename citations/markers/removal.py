@@ -6,24 +6,24 @@ from collections.abc import Iterable
 from citations.markers.spellings import is_prose
 from citations.records import Span
 
-_GAP = "\ue000"  # Stands where a marker stood.
-_RUN = rf"{_GAP}(?:(?:[ \t]?[,;–-]|,? and|,? &)?[ \t]*+{_GAP})*+"
+GAP = "\ufdd0"  # Stands where a marker stood. Unicode reserves it for such private use.
+_RUN = rf"{GAP}(?:(?:[ \t]?[,;–-]|,? and|,? &)?[ \t]*+{GAP})*+"
 _LABEL = r"(?:(?:the )?(?:passage|source|document|reference|context)s?(?: ids?)?:? ?)?"
 _REPORTS = r"(?:say|state|note|mention|report|show|explain|suggest|indicate|add|confirm)s?"
 _AS_IN = r"(?:according to|based on|as per|per|as (?:\w+ed|shown|seen) (?:in|by)|in|from|see)"
 _OPENING = re.compile(
-    rf"\A(?:{_AS_IN} {_LABEL}{_GAP}, |{_LABEL}{_GAP} (?:also )?{_REPORTS}(?: that|:|,)? )(\w?)",
+    rf"\A(?:{_AS_IN} {_LABEL}{GAP}, |{_LABEL}{GAP} (?:also )?{_REPORTS}(?: that|:|,)? )(\w*)",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    rf", (?:{_AS_IN}|says) {_LABEL}{_GAP}(?:,|(?=[.;!?]|\Z))"
-    rf"| (?:according to|as (?:\w+ed|shown|seen) (?:in|by)) {_LABEL}{_GAP}(?=[.,;!?]|\Z)",
+    rf", (?:{_AS_IN}|says) {_LABEL}{GAP}(?:,|(?=[.;!?]|\Z))"
+    rf"| (?:according to|as (?:\w+ed|shown|seen) (?:in|by)) {_LABEL}{GAP}(?=[.,;!?]|\Z)",
     re.IGNORECASE,
 )
 _WRAPPED = re.compile(
-    rf"[(\[](?:see(?: also)? |cf\. |e\.g\.,? )?{_LABEL}{_GAP}[)\]]|(\*\*|\^){_GAP}\1", re.IGNORECASE
+    rf"[(\[](?:see(?: also)? |cf\. |e\.g\.,? )?{_LABEL}{GAP}[)\]]|(\*\*|\^){GAP}\1", re.IGNORECASE
 )
-_SPACED = re.compile(rf"(?<![ \t])([ \t]*+){_GAP}([ \t]*+)")
+_SPACED = re.compile(rf"(?<![ \t])([ \t]*+){GAP}([ \t]*+)")
 
 
 def without_markers(text: str, markers: Iterable[Span]) -> str:
@@ -31,25 +31,28 @@ def without_markers(text: str, markers: Iterable[Span]) -> str:
 
     A marker that is part of the grammar ("Passage 3 says") stays.
     """
-    return remove(text, [span for span in markers if not is_prose(text[span.start : span.end])])
+    pieces, done = [], 0
+    for start, end in markers:
+        if not is_prose(text[start:end]):
+            pieces.append(text[done:start])
+            done = end
+    return close_gaps(GAP.join([*pieces, text[done:]])) if pieces else text
 
 
-def remove(text: str, markers: Iterable[Span]) -> str:
-    """Take out these markers. One in prose that the sentence cannot lose becomes "a source"."""
-    pieces, done, in_prose = [], 0, []
-    for start, end in sorted(markers):
-        pieces.append(text[done:start].replace(_GAP, ""))
-        in_prose.append(is_prose(text[start:end]))
-        done = end
-    if not pieces:
-        return text
-    marked = re.sub(_RUN, _GAP, _GAP.join([*pieces, text[done:].replace(_GAP, "")]))
-    marked = _ASIDE.sub("", _WRAPPED.sub(_GAP, marked))
-    marked = _OPENING.sub(lambda opening: opening[1].upper(), marked)
-    if any(in_prose):
-        marked = re.sub(rf"\A{_GAP}(?= \w)", "A source", marked)
-        marked = re.sub(rf"(?<= ){_GAP}(?= \w)|(?<= in | by | to ){_GAP}", "a source", marked)
-    return _SPACED.sub(_close_gap, marked).strip()
+def close_gaps(sentence: str, in_prose: bool = False) -> str:
+    """Mend a sentence round each `GAP`. Where its grammar needs a noun, that is "a source"."""
+    sentence = re.sub(_RUN, GAP, sentence)
+    sentence = _ASIDE.sub("", _WRAPPED.sub(GAP, sentence))
+    sentence = _OPENING.sub(_capitalised, sentence)
+    if in_prose:
+        sentence = re.sub(rf"\A{GAP}(?= \w)", "A source", sentence)
+        sentence = re.sub(rf"(?<= ){GAP}(?= \w)|(?<= in | by | to ){GAP}", "a source", sentence)
+    return _SPACED.sub(_close_gap, sentence).strip()
+
+
+def _capitalised(opening: re.Match[str]) -> str:
+    word = opening[1]
+    return word.capitalize() if word.islower() else word
 
 
 def _close_gap(gap: re.Match[str]) -> str:

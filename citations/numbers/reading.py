@@ -6,7 +6,14 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from citations.numbers.words import CJK_SCALES, SCALES, SPELLED, cjk_value, spelled_value
+from citations.numbers.words import (
+    CJK_SCALES,
+    FIRST_LETTERS,
+    SCALES,
+    SPELLED,
+    cjk_value,
+    spelled_value,
+)
 
 _SUFFIXES = {"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mln": 1e6, "mil": 1e6, "mio": 1e6}
 _SUFFIXES |= {"b": 1e9, "bn": 1e9, "bln": 1e9, "mrd": 1e9, "t": 1e12, "tn": 1e12, "trn": 1e12}
@@ -19,21 +26,23 @@ _DIGITS = (
 )
 _CJK = "[零〇一二两三四五六七八九十百千][零〇一二两三四五六七八九十百千万萬亿億]{0,20}"
 _IN_DIGITS = rf"(?P<digits>{_DIGITS})(?: ?(?P<part>[{_FRACTIONS}]))?|(?P<vulgar>[{_FRACTIONS}])"
-_NUMBER = re.compile(rf"{_IN_DIGITS}|(?P<cjk>{_CJK})|\b(?P<words>{SPELLED})\b", re.IGNORECASE)
-_SCALE = re.compile(
+_NUMBER = re.compile(
+    rf"{_IN_DIGITS}|(?P<cjk>{_CJK})|\b(?={FIRST_LETTERS})(?P<words>{SPELLED})\b", re.IGNORECASE
+)
+SCALE = re.compile(
     rf"(?:[\s-]?(?P<word>{'|'.join(SCALES)})s?\b| ?(?P<cjk>[十百千]?[万萬亿億]|千|만|억)"
     rf"| ?(?P<suffix>{'|'.join(_SUFFIXES)})\b(?![-/²³]))",
     re.IGNORECASE,
 )
-_PERCENT = re.compile(
-    r"\s?(?:\\?[%％٪]|-?per[ -]?cent(?:age)?\b|pct\b|pc\b|prozent|por ?cien?to|pour ?cent"
-    r"|(?:out of|in|per) (?:every )?100\b(?![,.]\d)|パーセント)",
+PERCENT = re.compile(
+    r"\s?(?:(?:\\|wt\.? ?|vol\.? ?|mol ?)?[%％٪]|-?per[ -]?cent(?:age points?|age)?\b|pct\b|pc\b"
+    r"|prozent|por ?cien?to|pour ?cent|パーセント|(?:out of|in|per) (?:every )?100\b(?![,.]\d))",
     re.IGNORECASE,
 )
 _ENDING = re.compile(r"(?:st|nd|rd|th|['’]?s)\b", re.IGNORECASE)
-_RANGE_LINK = re.compile(r" ?(?:[-–—‑−~/]|to|and|or|through) ?[$€£¥]?")
-_MONEY = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|Rs\.?)) ?\Z")
-_MINUS = re.compile(r"(?:(?:\A|[\s(=:])[-−]|\bminus |\bnegative )[$€£]?\Z")
+_RANGE_LINK = re.compile(r" ?(?:[-–—‑−~/]|to|and|or|through) ?")
+_MONEY = re.compile(r"(?:(?:\b[A-Z]{1,2})?[$€£¥₹]|\b(?:USD|EUR|GBP|Rs\.?)) ?\Z")
+_PERCENT_BEFORE = re.compile(r"(?:百分之|(?<![^\s(])(?<!\d )%)\Z")
 _LONGEST = 40
 
 
@@ -46,7 +55,6 @@ class Number:
     scale: float = 1
     is_percent: bool = False
     is_money: bool = False
-    is_negative: bool = False
     ending: str = ""  # The `th` of 4th, the `s` of 1990s.
 
     @property
@@ -60,6 +68,7 @@ class Number:
 
 
 def read_numbers(text: str) -> list[Number]:
+    """Every number, without its sign: "-5%" is as often written "fell 5%"."""
     numbers = list(_each_alone(text))
     for index in range(len(numbers) - 1, 0, -1):
         first, second = numbers[index - 1], numbers[index]
@@ -80,6 +89,8 @@ def _each_alone(text: str) -> Iterator[Number]:
                 start = found.start() + part.start()
                 yield Number(start, start + len(part[0]), (float(part[0]),), part[0])
             continue
+        if found["digits"] and len(found[0]) > 4 and " " in found["digits"]:
+            values += tuple(map(float, re.findall(r"\d+", found["digits"])))  # Or a table's cells.
         number = _with_surroundings(text, Number(*found.span(), values, found["digits"] or ""))
         if found["words"] and found[0].lower().endswith(("st", "nd", "rd", "th")):
             is_ordinal = not found[0].lower().endswith("thousand")
@@ -113,31 +124,30 @@ def _digit_values(digits: str) -> tuple[float, ...]:
 
 def _with_surroundings(text: str, number: Number) -> Number:
     before = text[max(0, number.start - 12) : number.start]
-    is_money = bool(_MONEY.search(before))
+    money = _MONEY.search(before)
     end, values, scale, ending = number.end, number.values, 1.0, ""
-    if found := _SCALE.match(text, end):
+    if found := SCALE.match(text, end):
         scale = _scale_of(found)
         scaled = tuple(value * scale for value in values)
         # 5m is five million or five metres.
-        if found["suffix"] and not is_money and len(found["suffix"]) < 3:
+        if found["suffix"] and not money and len(found["suffix"]) < 3:
             values, scale = (*values, *scaled), 1
             end = end if found[0].startswith(" ") else found.end()
         else:
             values, end = scaled, found.end()
     elif number.digits and (found := _ENDING.match(text, end)):
         end, ending = found.end(), "s" if found[0].lower().strip("'’") == "s" else "th"
-    percent = _PERCENT.match(text, end)
+    percent = PERCENT.match(text, end)
+    percent_before = _PERCENT_BEFORE.search(before)
+    sign = money or percent_before
     return Number(
-        number.start,
+        number.start - (len(sign[0]) if sign else 0),
         percent.end() if percent else end,
         values,
         number.digits,
         scale,
-        is_percent=bool(percent)
-        or before.endswith(("百分之", "%"))
-        and not before[-2:-1].isdigit(),
-        is_money=is_money,
-        is_negative=bool(_MINUS.search(before)),
+        is_percent=bool(percent or percent_before),
+        is_money=bool(money),
         ending=ending,
     )
 
@@ -152,7 +162,6 @@ def _scale_of(found: re.Match[str]) -> float:
 
 def _as_range(first: Number, second: Number, text: str) -> tuple[Number, Number]:
     """Let the ends of a range share what only one spells out: 5–10%, 2 to 3 million, 1904–05."""
-    second = replace(second, is_negative=second.is_negative and first.is_negative)
     if first.is_year:
         is_short_year = len(second.digits) in (1, 2) and second.digits.isdecimal()
         if is_short_year and second.start - first.end <= 3 and not second.is_percent:

@@ -28,6 +28,9 @@ _CJK_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六
 }
 _VALUES = SMALL | TENS | ORDINALS
 
+WORDS = frozenset(_VALUES | SCALES)
+FIRST_LETTERS = "a |an |" + "|".join(sorted({word[:3] for word in (*WORDS, "half")}))
+
 _UNIT = "|".join([*list(SMALL)[1:10], *list(ORDINALS)[1:10]])
 _BELOW_100 = rf"(?:(?:{'|'.join(TENS)})(?:[- ](?:{_UNIT}))?|{'|'.join([*ORDINALS, *SMALL])})\b"
 _SCALE = r"(?:dozen|hundred|thousand|million|billion|trillion)\b"
