@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from citations.formats import values
@@ -20,16 +21,24 @@ _URL_KEYS = re.compile(r"(?:url|uri|endpoint|apibase)$")
 _URL_SECRET = re.compile(
     r"(?<=://)[^/@\s\"]{1,500}@|(?<=[?&])(?:api[-_]?key|key|\w{0,20}token|sig)=[^&\s\"]*"
 )
-# What the model was shown is evidence, and is kept exactly.
-_SHOWN = frozenset({"messages", "input", "contents", "documents", "system", "instructions"})
-_EVIDENCE = frozenset({"prompt", "chunks", "claims", "answer", "question", "response"})
+# What the model was shown, and what it said, is evidence, and is kept exactly.
+_SHOWN = frozenset(
+    {"messages", "input", "contents", "documents", "system", "instructions"}
+    | {"output", "content", "choices", "message", "candidates", "citations", "search_results"}
+)
+_EVIDENCE = frozenset({"prompt", "chunks", "claims", "answer", "question"})
 
 
-def dropped_from_record(record: dict[str, Any]) -> dict[str, Any]:
+def dropped_from_record(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     """The record itself, unless it is a provider call."""
-    if not any(len(key) < 12 and key.strip().lower() == "request" for key in record):
+    names = {key: columns.get(key) or squeezed(str(key)) for key in record}
+    if "request" not in names.values():
         return record
-    return _dropped(record, _EVIDENCE)
+    return {
+        key: value if names[key] in _EVIDENCE else _within(value, names[key])
+        for key, value in record.items()
+        if not _SECRET_KEY.search(str(key))
+    }
 
 
 def dropped_from_text(text: str) -> str:
@@ -37,27 +46,23 @@ def dropped_from_text(text: str) -> str:
     return _URL_SECRET.sub("", _SECRET_PAIR.sub(r"\1", text)) if "request" in text else text
 
 
-def _dropped(found: dict[str, Any], kept: frozenset[str]) -> dict[str, Any]:
-    return {
-        key: value if str(key).lower() in kept else _within(value, squeezed(str(key)))
-        for key, value in found.items()
-        if not _SECRET_KEY.search(str(key))
-    }
-
-
 def _within(value: Any, key: str) -> Any:
     if isinstance(value, dict):
-        return _dropped(value, _SHOWN)
+        return {
+            name: item if name in _SHOWN else _within(item, squeezed(str(name)))
+            for name, item in value.items()
+            if not _SECRET_KEY.search(str(name))
+        }
     if isinstance(value, list | tuple):
         return [_within(item, key) for item in value]
     if not isinstance(value, str):
         return value
-    if key in ("request", "body"):  # JSON in a cell, or a body logged as text.
+    if key in ("request", "response", "body"):  # JSON in a cell, or a body logged as text.
         try:
             inner = values.unpacked(value)
             if isinstance(inner, dict):
                 return json.dumps(values.strict(_within(inner, key)), ensure_ascii=False)
         except RecursionError:
             pass
-        return _URL_SECRET.sub("", _SECRET_PAIR.sub(r"\1", value))
+        return value if key == "response" else _URL_SECRET.sub("", _SECRET_PAIR.sub(r"\1", value))
     return _URL_SECRET.sub("", value) if _URL_KEYS.search(key) else value

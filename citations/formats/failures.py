@@ -70,7 +70,7 @@ def _imported(fields: values.Fields) -> Imported:
 def _verdict(
     fields: values.Fields, field: str, words: Mapping[str, Verdict], choices: str
 ) -> Verdict | None:
-    word = values.name(fields.get(field), field).lower().replace("_", " ")
+    word = values.folded(values.name(fields.get(field), field)).rstrip(".").replace("_", " ")
     if word not in words and word not in values.NO_VALUE:
         raise expected(field, choices, fields[field])
     return words.get(word)

@@ -1,6 +1,7 @@
 """The fields of a record, and the other names that people and tools give them."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ from citations.formats.errors import RecordError, shown
 
 ERROR_KEY = "_refused"  # Says why a downloaded record was refused. Intake ignores it.
 TEXT_KEY = "_text"  # Beside it, a refused line that was not a JSON object.
+_LONGEST_HEADER = 200
 
 # Everything a column can be mapped to, with a few words for whoever does the mapping.
 FIELDS: dict[str, str] = {
@@ -60,7 +62,7 @@ _OTHER_NAMES = {
     "score": "judge_score support_score",
     "rank": "retrieval_rank chunk_rank",
     "request_id": "answer_id response_id trace_id req_id",
-    "surface": "product_surface product feature app",
+    "surface": "product_surface product",
     "created_at": "timestamp created datetime date created_on time",
     "question": "user_input query user_query user_question input",
     "answer": "actual_output response answer_text output completion",
@@ -76,21 +78,31 @@ _OTHER_NAMES = {
 
 def squeezed(header: str) -> str:
     """`Request ID`, `requestId` and `request_id` are one name."""
-    return re.sub(r"[\W_]+", "", header.casefold())
+    return _squeezed(header[:_LONGEST_HEADER])
+
+
+@lru_cache(maxsize=512)
+def _squeezed(header: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
 _OWN_NAMES = {squeezed(field): field for field in FIELDS}
+_ALL_NAMES = {*_OWN_NAMES, *map(squeezed, " ".join(_OTHER_NAMES.values()).split())}
 _OF_FAILURES = ("passage", "quote", "chunk_id", "source_id", "score", "rank")
 _VERDICTS = ("reason", "provenance", "support", "judge", "judge_answer")
 FAILURE_FIELDS = frozenset(("claim", *_OF_FAILURES, *_VERDICTS))
 ANSWER_FIELDS = frozenset(("chunks", "chunk_ids", "claims", "request", "response"))
 COMMON_FIELDS = frozenset(FIELDS) - FAILURE_FIELDS - ANSWER_FIELDS
+_LIST_OR_NOTHING = re.compile(r"""\s*(\Z|\[\s*[{'"\]])""")
+_DURATION = re.compile(r"\d{1,7}([.,]\d+)? ?(m?s)?|\d\d?:\d\d(:\d\d)?")
 _PLAIN = frozenset(FIELDS) - {"response"}
 
 
 def understand(headers: Sequence[str], columns: Mapping[str, str]) -> dict[str, str]:
     """The field that each header stands for. Headers that are left out go to metadata."""
-    return _understand(tuple(headers), tuple(columns.items()))
+    # Only what could matter is passed on, which also keeps the cache small.
+    likely = tuple(it for it in headers if it in columns or squeezed(it) in _ALL_NAMES)
+    return _understand(likely, tuple(columns.items()))
 
 
 @lru_cache(maxsize=64)
@@ -145,7 +157,29 @@ def sort_fields(
     if not columns and record.keys() <= _PLAIN:
         return dict(record), {}
     meanings = understand([key for key in record if isinstance(key, str)], columns)
+    meanings = {
+        key: field
+        for key, field in meanings.items()
+        if key in columns or _suits(key, field, record[key])
+    }
     known = {meanings[key]: value for key, value in record.items() if key in meanings}
     unknown = {str(key): value for key, value in record.items() if key not in meanings}
     unknown.pop(ERROR_KEY, None)
+    context = known.get("chunks")
+    if "chunks" not in record and isinstance(context, str) and not _LIST_OR_NOTHING.match(context):
+        known["chunks"] = [context]  # A column such as "context" often holds one plain text.
     return known, unknown
+
+
+def _suits(key: str, field: str, value: Any) -> bool:
+    """A borrowed name may mean something else: `source` may be an object, `time` a duration."""
+    if squeezed(key) == squeezed(field) or field in (
+        "prompt",
+        "chunks",
+        "chunk_ids",
+        "judge_answer",
+    ):
+        return True
+    if squeezed(key) == "time":
+        return not _DURATION.fullmatch(str(value))
+    return squeezed(key) == "response" or not isinstance(value, dict | list)

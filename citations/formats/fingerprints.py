@@ -48,9 +48,10 @@ def _as_cell(value: Any) -> str:
         if value.lower() in ("true", "false"):
             return value.lower()
         try:
-            value = json.loads(value)
+            spelled = json.loads(value)
+            return value if isinstance(spelled, str) else _as_cell(spelled)
         except (ValueError, RecursionError):
-            return str(value)
+            return value
     if isinstance(value, dict | list):
         return json.dumps(value, sort_keys=True) if value else ""
     return values.text(value, "metadata")

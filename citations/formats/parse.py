@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
-from citations.formats import answers, dates, fingerprints, values
+from citations.formats import answers, credentials, dates, fingerprints, providers, values
 from citations.formats.errors import RecordError, missing, shown
 from citations.formats.failures import read_failure
 from citations.formats.fields import ANSWER_FIELDS, FAILURE_FIELDS, sort_fields
@@ -38,11 +38,21 @@ def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer
         raise RecordError("record", f"A record must be an object, but this is {shown(data)}.")
     values.check_bounds(data, options.limits)
     fields, unknown = sort_fields(data, options.columns)
+    if "request" in fields:
+        data = credentials.dropped_from_record(dict(data), options.columns)
+        fields, unknown = sort_fields(data, options.columns)
+    elif isinstance(fields.get("answer"), Mapping) and "answer" not in data:
+        fields["response"] = fields.pop("answer")  # A response logged without its request.
     if cells := {key: values.unpacked(fields[key]) for key in _NESTED if key in fields}:
         values.check_bounds(cells, options.limits)
         fields |= cells
     if _is_failure(fields):
         return _failure(fields, unknown, options)
+    if isinstance(fields.get("response"), Mapping) and values.is_unset(fields.get("claims")):
+        return _call(fields, unknown, options)
+    for logged, field in (("request", "question"), ("response", "answer")):
+        if isinstance(fields.get(logged), str) and values.is_blank(fields.get(field)):
+            fields[field] = fields.pop(logged)
     return _answer(fields, unknown, options)
 
 
@@ -66,15 +76,36 @@ def _failure(fields: values.Fields, unknown: dict[str, Any], options: Options) -
 def _answer(fields: values.Fields, unknown: dict[str, Any], options: Options) -> Answer:
     text = values.text(fields.get("answer"), "answer")
     if values.is_blank(text) and values.is_unset(fields.get("claims")):
-        raise missing("answer", "answer or claims in an answer record, or claim in a failure")
+        field = "claim" if "claim" in fields else "answer"
+        raise missing(field, "claim in a failure record, or answer or claims in an answer record")
     chunks = answers.read_chunks(fields, options.limits)
     claims = answers.read_claims(fields, text, options.limits)
-    unknown |= {key: fields[key] for key in FAILURE_FIELDS if key in fields}
+    unknown |= {
+        key: fields[key] for key in (*FAILURE_FIELDS, "request", "response") if key in fields
+    }
     unknown |= answers.unknown_inner_fields(fields)
     answer = _assemble(fields, unknown, options, claims, chunks)
     if claims:
         return answer
     claims = answers.split_answer(text, chunks, answer.question, answer.prompt, options.limits)
+    return replace(answer, claims=claims)
+
+
+def _call(fields: values.Fields, unknown: dict[str, Any], options: Options) -> Answer:
+    call, fields = providers.read_call(fields, options.limits)
+    chunks = (*answers.read_chunks(fields, options.limits), *call.chunks.values())
+    unknown |= {key: fields[key] for key in FAILURE_FIELDS if key in fields}
+    unknown |= answers.unknown_inner_fields(fields)
+    # The fingerprint takes the citations as they were attached, not as sentences.
+    attached = tuple(Claim(str(tuple(span)), (citation,)) for span, citation in call.pointers)
+    answer = _assemble(fields, unknown, options, attached, chunks)
+    if call.unverified_because:
+        answer.metadata["unverified_because"] = call.unverified_because
+    if call.no_passage_because and not all(chunk.text for chunk in chunks):
+        answer.metadata["no_passage_because"] = call.no_passage_because
+    if call.pointers:
+        return replace(answer, claims=providers.claims_of(call))
+    claims = answers.split_answer(call.text, chunks, answer.question, answer.prompt, options.limits)
     return replace(answer, claims=claims)
 
 

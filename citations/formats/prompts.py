@@ -85,12 +85,17 @@ def _message(item: Any, field: str) -> Message:
         raise expected(field, "a chat message with a role and content", item)
     role = values.name(item.get("role") or item.get("type"), f"{field}.role").lower()
     body = {key: value for key, value in item.items() if key not in ("id", "name")}
-    return Message(_ROLES.get(role, role), seen_text(body))
+    return Message(_ROLES.get(role, role), _seen_text(body))
 
 
-def seen_text(content: Any) -> str:
+def _seen_text(content: Any) -> str:
     """Every text in a message's content, whatever the provider's shape for it."""
     return "\n".join(filter(None, _texts(content)))
+
+
+def object_text(data: dict[str, Any]) -> str:
+    """How a tool's arguments or result read in a message."""
+    return json.dumps(data, ensure_ascii=False, sort_keys=True)
 
 
 def _texts(content: Any) -> Iterator[str]:
@@ -109,6 +114,6 @@ def _part_texts(part: dict[str, Any]) -> Iterator[str]:
     for key in sorted(part, key=lambda key: (key in (*_BODIES, "data"), key == "tool_calls", key)):
         value = part[key]
         if key in _CALLERS_OWN and isinstance(value, dict):
-            yield json.dumps(value, ensure_ascii=False)
+            yield object_text(value)
         elif key.replace("_", "").lower() not in _UNSEEN:
             yield from _texts(value)

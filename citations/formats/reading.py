@@ -51,7 +51,9 @@ def outcome(item: Item, options: Options) -> Read | Refusal:
     if not error:
         try:
             answer = parse_record(item.raw, options)
-            return Read(item.place, answer, credentials.dropped_from_record(item.raw))
+            return Read(
+                item.place, answer, credentials.dropped_from_record(item.raw, options.columns)
+            )
         except RecordError as refused:
             error = refused
     return Refusal(item.place, error.field, error.message, _keepable(item, options))
@@ -68,7 +70,7 @@ def _keepable(item: Item, options: Options) -> dict[str, Any] | str:
     except RecordError:
         return credentials.dropped_from_text(item.text)
     if isinstance(item.raw, dict):
-        return credentials.dropped_from_record(item.raw)
+        return credentials.dropped_from_record(item.raw, options.columns)
     return credentials.dropped_from_text(item.text or values.to_json(item.raw))
 
 

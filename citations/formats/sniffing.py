@@ -25,7 +25,8 @@ _OTHER_FILES = {
     b"\x1f\x8b": "compressed more than twice",
 }
 _JSON_START = re.compile(r'[\s\x1e]*(\{|\[\s*([{\["\]]|$))')
-_OBJECT_LINE = re.compile(r'^[ \t]*\{\s*"', re.MULTILINE)
+_OBJECT_LINE = re.compile(r'^[ \t]*(\[\s*)?\{\s*"', re.MULTILINE)
+_OPENING = re.compile(r"^[ \t\x1e]*[{\[]", re.MULTILINE)
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 
 
@@ -63,7 +64,8 @@ def _text_items(text: Decoded, name: str, layout: Layout, options: Options) -> I
             layout.headers = dialect.headers
             yield from csv_files.csv_items(blocks, dialect, options)
             return
-    if head.lstrip().startswith(("{", "[")) and not json_files.is_json_lines(head):
+    opening = _OPENING.search(head)  # A comment or a code fence may come first.
+    if opening and not json_files.is_json_lines(head[opening.start() :]):
         layout.format = "json"
         yield from json_files.json_values(blocks, options)
     else:

@@ -25,6 +25,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 # "1,234" is left out: it is a thousand in one country and about one in the next.
 _DECIMAL_COMMA = re.compile(r"[+-]?(?![1-9]\d{0,2},\d{3}$)\d+,\d+(e[+-]?\d+)?", re.IGNORECASE)
 _STRING_LITERAL = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""", re.DOTALL)
+_WIDE_FORMS = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _LONGEST_PYTHON_LITERAL = 1_000_000
 
 
@@ -62,6 +63,11 @@ def name(value: Any, field: str, longest: int | None = None) -> str:
     return found
 
 
+def folded(word: str) -> str:
+    """A keyword or number in lower case, and without the wide forms that an IME types."""
+    return (word if word.isascii() else word.translate(_WIDE_FORMS)).lower()
+
+
 def number(value: Any, field: str) -> float | None:
     if is_unset(value):
         return None
@@ -76,7 +82,7 @@ def number(value: Any, field: str) -> float | None:
 
 
 def _spelled_number(value: str) -> float:
-    spelled = value.strip().replace("\N{MINUS SIGN}", "-")
+    spelled = folded(value.strip()).replace("\N{MINUS SIGN}", "-")
     digits = spelled.removesuffix("%").rstrip()
     if len(digits) > 400 or not (_NUMBER.fullmatch(digits) or _DECIMAL_COMMA.fullmatch(digits)):
         return math.nan
@@ -96,7 +102,7 @@ def integer(value: Any, field: str) -> int | None:
 def boolean(value: Any, field: str) -> bool:
     if is_unset(value):
         return False
-    word = name(value, field).lower()
+    word = folded(name(value, field))
     if word not in TRUE_WORDS + FALSE_WORDS:
         raise expected(field, "true or false", value)
     return word in TRUE_WORDS
