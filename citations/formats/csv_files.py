@@ -165,7 +165,8 @@ def _gathered(rows: Iterator[Row], dialect: Dialect, limits: Limits) -> Iterator
     broken: Row | None = None
     scraps: list[str] = []
     for row in rows:
-        is_scrap = len(row.cells) != len(dialect.headers) and row.size
+        ends_a_cell = broken and row.cells and row.text.count('"') % 2
+        is_scrap = row.size and (ends_a_cell or len(row.cells) != len(dialect.headers))
         if broken and is_scrap and broken.size + row.size <= limits.record_bytes:
             scraps.append(row.text)
             broken.size += row.size

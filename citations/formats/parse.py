@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from citations.formats import answers, credentials, dates, fingerprints, providers, values
-from citations.formats.errors import RecordError, missing, shown
+from citations.formats.errors import RecordError, missing, shown, too_many
 from citations.formats.failures import read_failure
 from citations.formats.fields import ANSWER_FIELDS, FAILURE_FIELDS, sort_fields
 from citations.formats.options import DEFAULTS, Options
@@ -36,6 +36,8 @@ def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer
     """Read a failure record, an answer record or a provider call, or raise `RecordError`."""
     if not isinstance(data, Mapping):
         raise RecordError("record", f"A record must be an object, but this is {shown(data)}.")
+    if isinstance(data.get("chunks"), list) and len(data["chunks"]) > options.limits.chunks:
+        raise too_many("chunks", options.limits.chunks)  # Before time is spent measuring them.
     values.check_bounds(data, options.limits)
     fields, unknown = sort_fields(data, options.columns)
     if "request" in fields:

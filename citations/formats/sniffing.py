@@ -8,7 +8,7 @@ from citations.formats.decoding import Decoded
 from citations.formats.errors import FormatError, RecordError
 from citations.formats.items import Item, Layout
 from citations.formats.options import Options
-from citations.formats.streams import BLOCK, Gunzipped, Readable, blocks_of, peek
+from citations.formats.streams import BLOCK, Readable, blocks_of, gunzipped, peek
 from citations.formats.xlsx_files import xlsx_items
 
 _ACCEPTED = "JSON Lines, JSON, CSV, TSV or xlsx"
@@ -35,7 +35,7 @@ def items_of(stream: Readable, name: str, layout: Layout, options: Options) -> I
     for _ in range(2):  # A .gz file may be compressed again on its way here.
         if head.startswith(b"\x1f\x8b"):
             layout.compressed = True
-            head, blocks = peek(blocks_of(Gunzipped(blocks), options), b"", 16)
+            head, blocks = peek(gunzipped(blocks, options), b"", 16)
     for magic, kind in _OTHER_FILES.items():
         if head.startswith(magic):
             raise FormatError(f"The file is {kind}; expected {_ACCEPTED}.")
@@ -52,10 +52,7 @@ def items_of(stream: Readable, name: str, layout: Layout, options: Options) -> I
 def _text_items(text: Decoded, name: str, layout: Layout, options: Options) -> Iterator[Item]:
     head, blocks = peek(_without_bom(iter(text)), "", BLOCK)
     layout.encoding = text.encoding
-    if len(head) < BLOCK and not head.strip():
-        yield from json_files.json_lines(blocks, options)  # Nothing, unless reading failed.
-        return
-    if not _JSON_START.match(head):
+    if head.strip() and not _JSON_START.match(head):
         dialect = csv_files.sniff(head, name, options)
         if dialect.named_fields > 1 or not _may_be_json(head, name):
             if dialect.named_fields < 2 and len(_CONTROL.findall(head)) > len(head) / 20:

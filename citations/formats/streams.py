@@ -3,12 +3,14 @@
 import gzip
 import io
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from tempfile import SpooledTemporaryFile
 from typing import Any, AnyStr, NamedTuple, Protocol
 
-from citations.formats.errors import FormatError, input_too_large
-from citations.formats.options import Options
+from citations.formats.errors import FormatError, TooLargeError, input_too_large
+from citations.formats.options import MB, Options
 
 BLOCK = 64 * 1024
 EXCERPT = 1000  # How much is kept of a record that is too large to keep.
@@ -44,8 +46,6 @@ def peek(blocks: Iterator[AnyStr], empty: AnyStr, size: int) -> tuple[AnyStr, It
             if size <= 0:
                 break
     except FormatError as error:
-        if not seen:
-            raise
         blocks = _raising(error)  # What came before the damage is still worth reading.
     head = empty.join(seen)
     return head, chain([head], blocks)
@@ -71,7 +71,7 @@ class _BlockFile(io.RawIOBase):
         return count
 
 
-class Gunzipped:
+class _Gunzipped:
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._file = gzip.GzipFile(fileobj=io.BufferedReader(_BlockFile(blocks)))
 
@@ -80,6 +80,28 @@ class Gunzipped:
             return self._file.read1(size)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise FormatError(f"The gzip file is damaged or cut short: {error}.") from error
+
+
+def gunzipped(blocks: Iterator[bytes], options: Options) -> Iterator[bytes]:
+    """Measured before it is read, so that a bomb is refused in seconds and gives no records."""
+    if options.total_bytes is None:
+        yield from blocks_of(_Gunzipped(blocks), options)
+        return
+    with SpooledTemporaryFile(MB) as file:
+        for block in blocks:
+            file.write(block)
+
+        def unpacked() -> Iterator[bytes]:
+            file.seek(0)
+            return blocks_of(_Gunzipped(blocks_of(file, options)), options)
+
+        try:
+            deque(unpacked(), maxlen=0)
+        except TooLargeError:
+            raise
+        except FormatError:
+            pass  # Raised again below, after the records that come before the damage.
+        yield from unpacked()
 
 
 def lines_of(blocks: Iterable[str], longest: int) -> Iterator[str | Overlong]:
