@@ -20,7 +20,7 @@ LINE_HYPHEN = "\u2010"
 # Scripts written without spaces, and their punctuation, as the inside of a character class.
 UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff"
-    "\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
+    "\uf900-\ufaff\uff00-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff9f\U00020000-\U0003ffff"
 )
 
 
@@ -129,11 +129,12 @@ _Edit = tuple[int, int, str]
 class Mapped:
     """`normalise(original)`, with the way back to the original's offsets. Slower."""
 
-    def __init__(self, original: str) -> None:
+    def __init__(self, original: str, normalised: str | None = None) -> None:
+        """Pass `normalised` if it is at hand: plain text then needs no work at all."""
         self.original = self.text = original
         # For each step, where its edits stand after it, and where they stood before.
         self._steps: list[tuple[list[int], list[tuple[int, int, int]]]] = []
-        if normalise(original) == original:
+        if normalised == original:
             return
         self._sub(_BACKSLASH, _unescape_backslash)
         self._sub(_ENTITY, _unescape_entity)

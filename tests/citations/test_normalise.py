@@ -23,7 +23,7 @@ awkward_text = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
         ("cafe\u0301 zero\u200bwidth", "café zerowidth"),
         ("“it’s” 1–2 eﬀect…", '"it\'s" 1-2 effect...'),
         ("退款\n三十 天", "退款三十天"),
-        ("10² ½ ① −5 ５", "10² ½ ① -5５"),
+        ("10² ½ ① −5 ５", "10² ½ ① -5 ５"),
     ],
 )
 def test_spelling_is_folded_and_meaning_is_not(text, expected):

@@ -1,0 +1,114 @@
+"""The checks that need no model, run on a whole answer, and the rows that report them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from citations.numbers import missing_numbers
+from citations.provenance import ProvenanceGate
+from citations.records import Answer, Claim
+from citations.results import CheckedCitation, ProvenanceResult
+from citations.verdicts import Provenance, Support
+
+_SUPPORT_REASONS = {
+    Support.PARTIAL: "partial_support",
+    Support.NO: "no_support",
+    Support.ERROR: "judge_error",
+}
+
+
+class Judged(NamedTuple):
+    """A judge's verdict on one citation, with a sentence about it."""
+
+    support: Support
+    detail: str = ""
+
+
+def check_answer(answer: Answer) -> list[CheckedCitation]:
+    """Provenance for every citation, then numbers for those that go on to support."""
+    gate = ProvenanceGate(answer)
+    checked = []
+    for claim_index, claim in enumerate(answer.claims):
+        results = gate.check_claim(claim)
+        missing: tuple[str, ...] = ()
+        if any(map(goes_on_to_support, results)):
+            passages = list(dict.fromkeys(result.passage for result in results if result.passage))
+            missing = missing_numbers(claim.text, passages, answer.question)
+        for index, result in enumerate(results):
+            numbers = missing if goes_on_to_support(result) else ()
+            checked.append(CheckedCitation(claim_index, index, result, numbers))
+    return checked
+
+
+def goes_on_to_support(provenance: ProvenanceResult) -> bool:
+    """Whether the number check and the judge have anything to do."""
+    return provenance.verdict is not Provenance.FAIL and bool(provenance.passage)
+
+
+def reason_for(provenance_reason: str, missing: Sequence[str], support: Support) -> str:
+    """A citation's one reason, from the first check that it failed; "" if it failed none."""
+    if provenance_reason:
+        return provenance_reason
+    return "number_mismatch" if missing else _SUPPORT_REASONS.get(support, "")
+
+
+def numbers_detail(missing: Sequence[str]) -> str:
+    if not missing:
+        return ""
+    if len(missing) == 1:
+        return f"{missing[0]} is in no passage that the claim cites."
+    return f"{', '.join(missing[:-1])} and {missing[-1]} are in no passage that the claim cites."
+
+
+def result_rows(
+    answer: Answer,
+    checked: Sequence[CheckedCitation],
+    judged: Mapping[tuple[int, int], Judged] | None = None,
+) -> list[dict[str, Any]]:
+    """A row for each citation and each uncited claim, in the answer's order.
+
+    `judged` is keyed by claim index and citation index. A citation that it lacks is `pending`.
+    """
+    by_claim: dict[int, list[CheckedCitation]] = {}
+    for one in checked:
+        by_claim.setdefault(one.claim_index, []).append(one)
+    rows = []
+    for claim_index, claim in enumerate(answer.claims):
+        if not claim.citations:
+            rows.append(_uncited_row(answer, claim))
+        for one in by_claim.get(claim_index, ()):
+            verdict = (judged or {}).get((claim_index, one.citation_index))
+            rows.append(_cited_row(answer, claim, one, verdict or Judged(Support.PENDING)))
+    return rows
+
+
+def _cited_row(
+    answer: Answer, claim: Claim, checked: CheckedCitation, judged: Judged
+) -> dict[str, Any]:
+    provenance = checked.provenance
+    if not goes_on_to_support(provenance):
+        judged = Judged(Support.SKIPPED)
+    chunk_id = claim.citations[checked.citation_index].chunk_id
+    if provenance.chunk_index is not None:
+        chunk_id = answer.chunks[provenance.chunk_index].chunk_id or chunk_id
+    details = numbers_detail(checked.missing_numbers), judged.detail, provenance.detail
+    return {
+        "request_id": answer.request_id,
+        "claim": claim.text,
+        "chunk_id": chunk_id,
+        "provenance": provenance.verdict.value,
+        "support": judged.support.value,
+        "reason": reason_for(provenance.reason, checked.missing_numbers, judged.support) or None,
+        "detail": " ".join(filter(None, details)),
+    }
+
+
+def _uncited_row(answer: Answer, claim: Claim) -> dict[str, Any]:
+    return {
+        "request_id": answer.request_id,
+        "claim": claim.text,
+        "chunk_id": None,
+        "provenance": None,
+        "support": Support.SKIPPED.value,
+        "reason": "uncited_claim",
+        "detail": "The claim has no citation.",
+    }

@@ -1,0 +1,192 @@
+"""The provenance rules, in the order in which they give their reasons."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citations.provenance import details, fields
+from citations.provenance.context import Context
+from citations.provenance.quotes import Quote
+from citations.provenance.retrieved import Retrieved
+from citations.provenance.sighting import Lookout, Seen
+from citations.provenance.unlisted import Unlisted
+from citations.records import Answer, Citation, Claim, Span
+from citations.results import ProvenanceResult
+from citations.verdicts import Provenance
+
+Fault = tuple[str, str]  # A reason and its detail.
+
+_TRUNCATED = "The logger cut the prompt short, and the cited text is not in the part that it kept."
+
+
+class ProvenanceGate:
+    """Checks the citations of one answer, which share the work of reading its prompt."""
+
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
+        self.retrieved = Retrieved(answer)
+        self._context: Context | None = None
+        self._lookout: Lookout | None = None
+        self._unlisted: Unlisted | None = None
+
+    @property
+    def context(self) -> Context:
+        if self._context is None:
+            if self._answer.prompt is None:
+                raise ValueError("This answer has no prompt.")
+            self._context = Context(self._answer.prompt, self._answer.question)
+        return self._context
+
+    @property
+    def lookout(self) -> Lookout:
+        if self._lookout is None:
+            self._lookout = Lookout(self.retrieved, self.context)
+        return self._lookout
+
+    @property
+    def unlisted(self) -> Unlisted:
+        if self._unlisted is None:
+            handles = (cited.chunk_id for claim in self._answer.claims for cited in claim.citations)
+            self._unlisted = Unlisted(handles, self.context)
+        return self._unlisted
+
+    def check_claim(self, claim: Claim) -> list[ProvenanceResult]:
+        results = []
+        cited: set[object] = set()
+        for citation in claim.citations:
+            quote = None if citation.quote is None else Quote(citation.quote)
+            result = self._check(citation, quote)
+            if result.verdict is not Provenance.FAIL:
+                chunk = citation.chunk_id if result.chunk_index is None else result.chunk_index
+                key = chunk, quote.text if quote else citation.evidence_span
+                if citation.doubled or key in cited:
+                    result = _as_duplicate(result, citation)
+                cited.add(key)
+            results.append(result)
+        return results
+
+    def resolve(self, citation: Citation, quote: Quote | None) -> tuple[int | None, list[Span]]:
+        """The cited chunk, and the quote's place in it. Of several with one id, the best fit."""
+        named: Sequence[int] = self.retrieved.named(citation)
+        if len(named) > 1:
+            chunks = self._answer.chunks
+            named = [index for index in named if not fields.stale(citation, chunks[index])] or named
+        for index in named if quote else ():
+            if quote and (found := quote.find(self.retrieved.text(index))):
+                return index, found
+        return (named[0] if named else None), []
+
+    def _check(self, citation: Citation, quote: Quote | None) -> ProvenanceResult:
+        answer = self._answer
+        detail = fields.malformed(citation, quote, not (answer.imported and answer.chunks))
+        if detail:
+            named = self.retrieved.named(citation) if answer.chunks else ()
+            index = named[0] if named else None
+            passage = "" if index is None else answer.chunks[index].text
+            return ProvenanceResult(Provenance.FAIL, "malformed_citation", detail, index, passage)
+        if not answer.chunks:
+            return self._check_without_chunks(citation, quote)
+        index, found = self.resolve(citation, quote)
+        if index is None:
+            return ProvenanceResult(Provenance.FAIL, "fabricated_source", self._unknown(citation))
+        return self._check_against(index, citation, quote, found)
+
+    def _check_against(
+        self, index: int, citation: Citation, quote: Quote | None, found: list[Span]
+    ) -> ProvenanceResult:
+        chunk = self._answer.chunks[index]
+        has_text = bool(self.retrieved.text(index))
+        seen, lost, unverified = self._look(index, quote if found else None, found)
+        fault: Fault | None = None
+        other = None
+        if detail := fields.stale(citation, chunk):
+            fault = "stale_version", detail
+        elif quote and has_text and not found:
+            other = self.retrieved.holding(quote)
+            fault = self._misquoted(index, other, quote)
+        elif lost:
+            fault = lost
+        elif detail := fields.mislocated(citation, chunk, quote):
+            fault = "wrong_locator", detail
+        if fault:
+            return ProvenanceResult(
+                Provenance.FAIL, *fault, index, seen.passage, seen.unseen, other
+            )
+        verdict = Provenance.UNVERIFIED if unverified else Provenance.PASS
+        return ProvenanceResult(verdict, "", unverified, index, seen.passage, seen.unseen)
+
+    def _look(
+        self, index: int, quote: Quote | None, found: list[Span]
+    ) -> tuple[Seen, Fault | None, str]:
+        """What the model saw of a chunk, then any fault, then any reason why nobody can say."""
+        prompt, text = self._answer.prompt, self._answer.chunks[index].text
+        if not self.retrieved.text(index):
+            return Seen("", ()), None, "The cited source came with no text to check."
+        if prompt is None:
+            return Seen(text, ()), None, self._why_no_prompt()
+        sighting = self.lookout.sight(index, quote, found)
+        if prompt.truncated:  # What the log lacks may well have reached the model.
+            return Seen(text, ()), None, "" if sighting.span_runs else _TRUNCATED
+        seen = self.lookout.seen(index, sighting)
+        if sighting.span_runs:
+            return seen, None, ""
+        name = self.retrieved.name(index)
+        if sighting.label or sighting.runs:
+            detail = details.what_was_lost(name, text, seen, quote is not None)
+            return seen, ("span_not_in_prompt", detail), ""
+        detail = f"Chunk {name} was retrieved, but it has no place in the prompt."
+        return seen, ("not_in_prompt", detail), ""
+
+    def _misquoted(self, index: int, other: int | None, quote: Quote) -> Fault:
+        name = self.retrieved.name(index)
+        if other is not None:
+            real = self.retrieved.name(other)
+            return "wrong_chunk", f"The quote is in chunk {real}, not in the cited chunk {name}."
+        if self._answer.prompt and (where := self.context.outside(quote)):
+            return "span_outside_context", f"The quote is in no chunk; it comes from {where}."
+        return "quote_mismatch", f"The quote is not in chunk {name}, nor in any other chunk."
+
+    def _check_without_chunks(self, citation: Citation, quote: Quote | None) -> ProvenanceResult:
+        prompt = self._answer.prompt
+        if prompt is None:
+            return ProvenanceResult(Provenance.UNVERIFIED, detail=self._why_no_prompt())
+        labels = self.unlisted.labels(citation.chunk_id)
+        stretch = self.unlisted.section(labels[0]) if labels else None
+        fault: Fault | None = None
+        if not labels:
+            detail = f"The id {citation.chunk_id} is not in the prompt: it was invented or dropped."
+            fault = "provenance_failed", detail
+        elif quote:
+            spans, round_quote = self.unlisted.find(quote, labels)
+            stretch = round_quote or stretch
+            if not spans and (where := self.context.outside(quote)):
+                fault = "span_outside_context", f"The quote comes from {where}."
+            elif not spans:
+                fault = "span_not_in_prompt", "The id is in the prompt, but the quote is not."
+        if fault and prompt.truncated:
+            return ProvenanceResult(Provenance.UNVERIFIED, detail=_TRUNCATED)
+        passage = self.unlisted.passage(stretch) if stretch else ""
+        if fault:
+            return ProvenanceResult(Provenance.FAIL, *fault, passage=passage)
+        return ProvenanceResult(Provenance.PASS, passage=passage)
+
+    def _unknown(self, citation: Citation) -> str:
+        if self.retrieved.with_handle(citation.chunk_id):
+            return f"No chunk {citation.chunk_id} was retrieved from {citation.source_id}."
+        chunks = self._answer.chunks[: details.IDS_LISTED + 1]
+        offered = [chunk.marker or self.retrieved.name(index) for index, chunk in enumerate(chunks)]
+        return details.unknown_id(citation.chunk_id, offered)
+
+    def _why_no_prompt(self) -> str:
+        why = self._answer.metadata.get("unverified_because")
+        if isinstance(why, str) and why.strip():
+            return why
+        return "No prompt was logged, so what the model saw is unknown."
+
+
+def _as_duplicate(result: ProvenanceResult, citation: Citation) -> ProvenanceResult:
+    if citation.doubled:
+        detail = f"The marker for {citation.chunk_id} is written twice in a row."
+    else:
+        same = "" if citation.quote is None else " with the same quote"
+        detail = f"The claim already cites {citation.chunk_id}{same}."
+    return replace(result, verdict=Provenance.FAIL, reason="duplicate_citation", detail=detail)

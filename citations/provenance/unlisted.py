@@ -1,0 +1,119 @@
+"""Reading a citation's passage from the prompt alone, when no chunks were logged."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from citations.provenance.context import Context
+from citations.provenance.finder import Finder
+from citations.provenance.mentions import Mention, find_mentions
+from citations.provenance.quotes import Quote, without_dashes
+from citations.records import Span
+
+_LONGEST_PASSAGE = 4000
+_ROUND_A_QUOTE = 600
+_LEFTOVERS = re.compile(
+    r"""\A(?:["'][^<>]{0,200}>|[\])>"':.,*|\s]+(?:\w+":\s*")?)|(?:</[\w-]+>\s*|["'}\],\s]*[}\]][,\s]*)*"""
+    r"""(?:<[\w-]*\s*|[{\["'#*\-\s]*)\Z"""
+)
+
+
+class Unlisted:
+    def __init__(self, handles: Iterable[str], context: Context) -> None:
+        self._context = context
+        self._mentions: dict[str, list[Mention]] = {}
+        for mention in find_mentions(set(handles), context, [(0, len(context.text))]):
+            self._mentions.setdefault(mention.handle, []).append(mention)
+        self._siblings: dict[str, list[Span]] = {}
+        self._bare: Finder | None = None
+
+    def labels(self, handle: str) -> list[Mention]:
+        """The likeliest first. A worked example comes before the chunks, so later is likelier."""
+        mentions = self._mentions.get(handle, [])
+        labels = [mention for mention in mentions if not mention.in_sentence]
+        if handle.isdecimal():
+            labels = [label for label in labels if any(label.style)]
+        elif not labels:
+            return mentions
+        return sorted(labels, key=self._likelihood, reverse=True)
+
+    def find(self, quote: Quote, labels: list[Mention]) -> tuple[list[Span], Span | None]:
+        """Where the quote stands in the context, and the stretch to give as its passage."""
+        for label in labels[:8]:
+            section = self.section(label)
+            if spans := self._find_between(quote, *section):
+                return spans, section
+        if self._bare is None:
+            self._bare = Finder(without_dashes(self._context.hyphenated))
+        if next(self._bare.find_all(quote.clue()), None) is None:
+            return [], None
+        if spans := self._find_between(quote, 0, len(self._context.text)):
+            return spans, self._round(spans[0].start, spans[-1].end)
+        return [], None
+
+    def section(self, label: Mention) -> Span:
+        """From a label to the next one that is written like it."""
+        siblings = self._labels_like(label)
+        _, end = self._context.message_around(label.start)
+        if (following := bisect_left(siblings, (label.end,))) < len(siblings):
+            end = min(end, siblings[following].start)
+        questions = self._context.questions
+        if questions and questions[-1].start > label.end:
+            end = min(end, questions[-1].start)
+        return Span(label.end, min(end, label.end + _LONGEST_PASSAGE))
+
+    def passage(self, stretch: Span) -> str:
+        part, (start, end) = self._context.to_original(*stretch)
+        text = part.original[start:end].strip()
+        if "\\" in text or "&" in text:  # Escapes would not read well.
+            text = self._context.text[stretch.start : stretch.end]
+        text = _LEFTOVERS.sub("", text).strip()
+        return text + " …" if stretch.end - stretch.start == _LONGEST_PASSAGE else text
+
+    def _find_between(self, quote: Quote, low: int, high: int) -> list[Span]:
+        spans = quote.find(
+            self._context.hyphenated[low:high],
+            lambda start, end: not self._context.in_question(low + start, low + end),
+        )
+        return [Span(low + start, low + end) for start, end in spans]
+
+    def _round(self, start: int, end: int) -> Span:
+        text = self._context.text
+        low, high = self._context.message_around(start)
+        if start - low > _ROUND_A_QUOTE:
+            low = text.find(" ", start - _ROUND_A_QUOTE, start) + 1 or start - _ROUND_A_QUOTE
+        if high - end > _ROUND_A_QUOTE:
+            high = max(end, text.rfind(" ", end, end + _ROUND_A_QUOTE))
+        return Span(low, high)
+
+    def _likelihood(self, label: Mention) -> tuple[bool, bool, int]:
+        return (
+            bool(label.style.word),
+            self._opens_line(label.start - len(label.style.opener)),
+            label.start,
+        )
+
+    def _opens_line(self, at: int) -> bool:
+        part, (start, _) = self._context.to_original(at, at + 1)
+        before = part.original[max(0, start - 40) : start].rstrip(" \t>#*-")
+        return not before or before.endswith(("\n", "\\n"))
+
+    def _labels_like(self, label: Mention) -> list[Span]:
+        text, style = self._context.text, label.style
+        lead = style.opener
+        if style.word:
+            before = text[max(0, label.start - 40) : label.start]
+            lead = before[before.lower().rfind(style.word) :]
+        elif style.opener == "#":
+            lead = "# " if text[label.start - 1] == " " else "#"
+        shape = r"\d+" if label.handle.isdecimal() else r"[\w./:-]*\w"
+        if not lead and not label.handle.isdecimal():
+            shape = re.sub(r"\d+", r"\\d+", re.escape(label.handle))
+        pattern = re.escape(lead) + shape + re.escape(style.closer)
+        if pattern not in self._siblings:
+            found = [Span(*match.span()) for match in re.finditer(pattern, text)]
+            # Brackets and list numbers also occur inside passages, but not at the start of a line.
+            if not style.word and self._opens_line(label.start - len(lead)):
+                found = [span for span in found if self._opens_line(span.start)]
+            self._siblings[pattern] = found
+        return self._siblings[pattern]
