@@ -57,6 +57,6 @@ def _stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     if not word.isalpha():
         return word
-    word = _PLURAL.sub("", word).replace("iz", "is").replace("our", "or")
+    word = _PLURAL.sub("", word).replace("iz", "is").replace("yz", "ys").replace("our", "or")
     word = _ENDING.sub("", _ENDING.sub("", word))
     return _TAIL.sub("", _TAIL.sub("", word.removesuffix("y") if len(word) > 3 else word))

@@ -9,6 +9,10 @@ _SOURCES = (
     r"|(?:search )?results|information|materials?|resources|references|articles?|knowledge base)"
 )
 _GIVEN = r"(?:provided|given|retrieved|supplied|above|cited|attached)"
+_TELLS = (
+    r"(?:say|state|mention|provide|contain|include|give|offer|specify|address|answer|cover|discuss"
+    r"|describe|explain|indicate|detail|list|have|tell|make|seem|appear|support)"
+)
 _OPENER = (
     r"\A(?:(?:however|unfortunately|but|also|overall|finally|therefore|so|that said|note"
     r"|please note(?: that)?|in (?:summary|conclusion|short)|additionally|sorry|again)[,:]? )*"
@@ -21,9 +25,11 @@ _NOT_A_FACT = re.compile(
             r"\b(?:i|we) (?:do not|don't|cannot|can't|could not|couldn't|did not|didn't"
             r"|(?:am|was|are|were) (?:unable|not able))"
             r" (?:to )?(?:know|find|answer|say|tell|provide|determine|help|confirm|have|see|give)",
+            r"(?:, |\bbut )i (?:would|can|cannot|can't|will|recommend|suggest|think|believe)\b",
             r"\b(?:not enough|insufficient|no(?: \w+)?) (?:information|mention|context)\b",
             r"\b(?:not possible|impossible|difficult|hard) to (?:say|tell|answer|determine|give"
-            r"|provide)|\bcannot be (?:answered|determined)",
+            r"|provide)|\bcannot be (?:answered|determined)"
+            r"|\b(?:answer|prediction) cannot be",
             # Courtesies and lead-ins.
             rf"{_OPENER}(?:sure|certainly|of course|thanks?|hello|hi|(?:great|good) question)"
             r"\b[^.,!]{0,30}[.!]?\Z",
@@ -34,13 +40,16 @@ _NOT_A_FACT = re.compile(
             r"\bconsult(?:ing)? (?:with )?(?:a|an|your) ",
             # Remarks about the sources.
             rf"\b(?:the|these|those|this|your)(?: {_GIVEN}| available)? {_SOURCES}(?: \w+){{0,3}}"
-            r" (?:do(?:es)?(?: not|n't)|did(?: not|n't)|lacks?|fails? to|(?:is|are) silent)\b",
+            rf" (?:(?:(?:does|do|did)(?: not|n't)|fails? to)(?: \w+ly)? {_TELLS}"
+            r"|lacks?|\w+ silent)",
             rf"\b(?:none|neither) of the(?:se)?(?: \w+)? {_SOURCES}",
             rf"(?:\bnot|n't)(?: \w+){{1,3}} (?:in|by|from|within) (?:the|these|any)(?: \w+){{0,2}}"
             rf" {_SOURCES}",
             rf"\b(?:found|available|described) in (?:these|the {_GIVEN}) {_SOURCES}",
             rf"\b(?:these|the {_GIVEN}) {_SOURCES} (?:\w+ly |only )?"
             r"(?:provide|offer|give|discuss|cover|focus|contain|describe)",
+            r"\bthese (?:suggestions|recommendations|tips) (?:are|may)\b",
+            r"\b(?:more|further)(?: \w+)? research is (?:needed|required)",
             r"\b(?:this|my|the above) (?:answer|response|summary|list) (?:is|was|does|may)\b",
             r"抱歉|对不起|我不知道|无法(?:回答|确定|找到)|(?:没有|未)(?:提到|提及|找到)|希望.{0,12}帮助"
             r"|わかりません|分かりません|申し訳|見つかりません",
@@ -51,10 +60,11 @@ _NOT_A_FACT = re.compile(
     )
 )
 _ANNOUNCES = re.compile(
-    r"\b(?:several|various|many|a (?:few|number of|variety of|range of)|multiple|numerous|different"
-    r"|some|these|the following)(?: \w+){0,2} (?:ways|methods|steps|factors|reasons|strategies"
-    r"|options|approaches|things|techniques|considerations|aspects|points|measures|tips)"
-    r"(?:\.?\Z| (?:to|that|you|for|which|can)\b[^,;:]*\Z)"
+    r"(?<! and )\b(?:several|various|many|few|(?:number|variety|range) of|multiple|numerous|certain"
+    r"|different|some|these|the following)(?: \w+){0,2} (?:ways|methods|steps|factors|reasons"
+    r"|strategies|options|approaches|things|techniques|considerations|aspects|points|measures|tips"
+    r"|scenarios|conditions|consequences|resources)"
+    r"(?:\.?\Z| (?:to|that|you|for|which|can|available)\b[^,;:]*\Z)"
 )
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _LONGEST_READ = 1000

@@ -32,8 +32,13 @@ _MARKER_AS_SUBJECT = re.compile(rf"(?<=[.!?] ){_MARK}++(?= [a-z]+ )")
 _ABBREVIATION = re.compile(r"""(?:\b(?:\w{1,4}|approx|subsp)\.|\.\.\.|…|[!?]["”)]?|\.["”)]) +\Z""")
 _LOWER_CASE_WORD = re.compile(r"[a-z]+\b|[,;:]")
 _GLUED_SENTENCE = re.compile(r"[a-z\d)]{2}\.[A-Z][a-z]* ")
+_TRAILING = re.compile(rf"(?:\s++|(?<={_MARK})[,;] ?(?={_MARK}))*+")
 _NUMBERING = re.compile(r"\s*\d{1,2}[.)]\s*")
 _WORD = re.compile(r"[^\W_]")
+_NEVER_LAST = frozenset(
+    {"a", "an", "the", "of", "in", "on", "at", "to", "by", "for", "from", "with", "and", "or"}
+    | {"that", "is", "was", "are", "were", "as", "than", "about"}
+)
 _WINDOW = 4000
 _WRAPPED_LINE = 60
 
@@ -120,18 +125,12 @@ def _continues(previous: str, line: str) -> bool:
     return len(previous) >= _WRAPPED_LINE and previous.rsplit(maxsplit=1)[-1] in _NEVER_LAST
 
 
-_NEVER_LAST = frozenset(
-    {"a", "an", "the", "of", "in", "on", "at", "to", "by", "for", "from", "with", "and", "or"}
-    | {"that", "is", "was", "are", "were", "as", "than", "about"}
-)
-
-
 def _pieces(masked: str, block: Span) -> Iterator[Span]:
     text = masked[block.start : block.end]
     if text.startswith("|"):
         yield block
         return
-    plain = re.sub(rf"[{_MARK}\r\n]", " ", text)
+    plain = re.sub(rf"[{_MARK}\r\n]|(?<={_MARK})[,;](?= ?{_MARK})", " ", text)
     plain = _INCH_MARK.sub(lambda found: "x" if found[1] else found[0], plain)
     cuts = {cut for cut in boundaries(plain) if not _is_false_stop(text, cut)}
     cuts.update(_stops_at_markers(text))
@@ -149,8 +148,7 @@ def _stops_at_markers(text: str) -> Iterator[int]:
 
 def _past_markers(text: str, cuts: set[int]) -> set[int]:
     """Move each cut past the markers that follow it, which belong to the sentence before."""
-    trailing = re.compile(rf"(?:[ ,]?\s*+(?<={_MARK})|\s++)*+")
-    return {0} | {found.end() for cut in cuts if cut and (found := trailing.match(text, cut))}
+    return {0} | {found.end() for cut in cuts if cut and (found := _TRAILING.match(text, cut))}
 
 
 def _is_false_stop(text: str, cut: int) -> bool:

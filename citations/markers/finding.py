@@ -173,12 +173,19 @@ def _read_list(body: str, handles: Handles) -> list[str]:
         return [known]
     names = []
     for item in spellings.items_of(body):
-        for written in [item] if handles.resolve(item) else spellings.expand(item):
+        for written in _members(item, handles):
             name = handles.resolve(written) or _invented(written, handles)
             if not name:
                 return []
             names.append(name)
     return names
+
+
+def _members(item: str, handles: Handles) -> list[str]:
+    """A hyphen makes a range, unless it is part of an id."""
+    members = spellings.expand(item)
+    is_id = handles.could_be_invented(item) and not handles.resolve(members[0])
+    return [item] if is_id or handles.resolve(item) else members
 
 
 def _invented(written: str, handles: Handles) -> str | None:

@@ -23,6 +23,7 @@ _ASIDE = re.compile(
 _WRAPPED = re.compile(
     rf"[(\[](?:see(?: also)? |cf\. |e\.g\.,? )?{_LABEL}{GAP}[)\]]|(\*\*|\^){GAP}\1", re.IGNORECASE
 )
+_OWN_LINE = re.compile(rf"(?<!\s)\s++[#*_ ]{{0,8}}\w{{1,20}}[*_]{{0,2}}:[*_ ]{{0,4}}(?={GAP}\Z)")
 _SPACED = re.compile(rf"(?<![ \t])([ \t]*+){GAP}([ \t]*+)")
 
 
@@ -42,6 +43,8 @@ def without_markers(text: str, markers: Iterable[Span]) -> str:
 def close_gaps(sentence: str, in_prose: bool = False) -> str:
     """Mend a sentence round each `GAP`. Where its grammar needs a noun, that is "a source"."""
     sentence = re.sub(_RUN, GAP, sentence)
+    if "\n" in sentence:
+        sentence = _OWN_LINE.sub("", sentence)  # A last line such as "Sources: [1]".
     sentence = _ASIDE.sub("", _WRAPPED.sub(GAP, sentence))
     sentence = _OPENING.sub(_capitalised, sentence)
     if in_prose:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from citations.numbers.quantities import Hedge, hedge_of, quantities
 from citations.numbers.reading import Number, read_numbers
-from citations.numbers.shortcuts import is_plainly_held
+from citations.numbers.shortcuts import unsettled
 from citations.numbers.units import Measure, measure, unnumbered_measures
-from citations.numbers.words import SCALES
+from citations.numbers.words import SCALES, roman_value
 
 ABOUT = 0.10
 ABOUT_YEARS = 10  # A tenth of a year's number would be two centuries.
@@ -17,53 +17,55 @@ CONVERTED = 0.02
 
 _OPPOSITES = {Hedge.OVER: Hedge.UNDER, Hedge.UNDER: Hedge.OVER}
 _CENTURY = re.compile(r"(?:[- ](?:and|to|or) (?:the )?\w+)?[- ]centur", re.IGNORECASE)
+_SEASON = re.compile(r"\b(\d{4})[-–/](\d{4}|\d\d)\b")
 _NEXT_WORD = re.compile(r"\+?[- ]?([^\W\d]{1,5})")
 _SHORT_YEAR = re.compile(
-    r"(?:['’]|\bFY ?|\b\d{1,2}[/.]\d{1,2}[/.]|\b\d{1,2}[- ][A-Z][a-z]{2}[- ])(\d\d)(?![\d:])"
+    r"\d(?:(?<=['’].)|(?<=FY.)|(?<=FY .)|(?<=\d[/.]\d[/.].)|(?<=\d[/.]\d\d[/.].)"
+    r"|(?<=\d[- ][A-Z][a-z]{2}[- ].))\d(?![\d:])"
 )
 _AFTERNOON = re.compile(r"(?::\d\d)? ?p\.?m\b", re.IGNORECASE)
 _SHARE = re.compile(
-    r"(?<!first )(?<!second )\b(?:(two|three)[- ])?(half|third|quarter|fifth|tenth)s?\b",
-    re.IGNORECASE,
+    r"\b(one|two|three|four|a(?= \w+ of))[- ](third|quarter|fifth|tenth)s?\b"
+    r"|(?<!first )(?<!second )\bhalf\b"
 )
-_SHARES = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
-_TABLE_SCALE = re.compile(r"\bin (thousand|million|billion)s\b")
+_PARTS = {"two": 2, "three": 3, "four": 4}
+_SHARES = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_ROMAN = re.compile(r"[IVXL](?<!\w.)[IVXL]{1,7}\b")
+_TABLE_SCALE = re.compile(r"in (thousand|million|billion)s\b")
 _TABLE_PERCENT = re.compile(r"\((?:in )?(?:%|percent)\)|\| ?%")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _NUMERIC_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{4}")
 
 
 def missing_numbers(claim: str, passages: Sequence[str], question: str = "") -> tuple[str, ...]:
     """The claim's quantities that no passage holds, as the claim spells them."""
-    if is_plainly_held(claim, passages):
-        return ()
     missing = missing_quantities(claim, passages, question)
+    if not missing:
+        return ()
     return tuple(dict.fromkeys(claim[number.start : number.end] for number in missing))
 
 
 def missing_quantities(claim: str, passages: Sequence[str], question: str = "") -> list[Number]:
-    every = quantities(claim)
+    doubts = unsettled(claim, passages)
+    if not doubts:
+        return []
     texts = [_Text(text) for text in (*passages, question) if text]
-    verdicts: dict[str, bool] = {}
-
-    def is_held(number: Number) -> bool:
-        context = claim[max(0, number.start - 32) : number.end + 20]
-        key = f"{number.values}{context}"
-        if key not in verdicts:
-            verdicts[key] = any(text.holds(claim, number) for text in texts)
-        return verdicts[key]
-
-    held = [is_held(number) for number in every]
-    for index in range(len(every) - 1):
-        if _is_one_season(claim, every[index], every[index + 1]):
-            held[index] = held[index + 1] = held[index] or held[index + 1]
-    return [number for number, found in zip(every, held, strict=True) if not found]
+    every = quantities(claim, doubts)
+    missing = {n for n in every if not any(text.holds(claim, n) for text in texts)}
+    return [
+        number
+        for number in every
+        if number in missing and not _season_is_held(claim, number, texts)
+    ]
 
 
-def _is_one_season(claim: str, first: Number, second: Number) -> bool:
+def _season_is_held(claim: str, year: Number, texts: Sequence["_Text"]) -> bool:
     """1904–05 is one date, which a passage may call by either year."""
-    joined = claim[first.end : second.start] in {"-", "–", "/"}
-    return joined and first.is_year and second.value == first.value + 1
+    for season in _SEASON.finditer(claim, max(0, year.start - 5), year.end + 5):
+        first = int(season[1])
+        if str(first + 1).endswith(season[2]) and year.value in (first, first + 1):
+            return any(n.value in (first, first + 1) for text in texts for n in text.numbers)
+    return False
 
 
 class _Text:
@@ -74,8 +76,6 @@ class _Text:
 
     def holds(self, claim: str, wanted: Number) -> bool:
         hedge = hedge_of(claim, wanted)
-        if hedge is Hedge.EXACT and self._spells(claim, wanted):
-            return True
         alike = [held for held in self.numbers if self._is_same_kind(wanted, held)]
         if equal := [held for held in alike if _is_equal(wanted, held)]:
             return any(hedge_of(self.text, held) is not _OPPOSITES.get(hedge) for held in equal)
@@ -92,11 +92,6 @@ class _Text:
         text = self.text
         read = read_numbers(text)
         return list({(n.values, text[max(0, n.start - 12) : n.end + 8]): n for n in read}.values())
-
-    def _spells(self, claim: str, wanted: Number) -> bool:
-        written = claim[wanted.start : wanted.end]
-        is_as_written = wanted.digits == written and not wanted.is_percent and wanted.scale == 1
-        return is_as_written and len(wanted.values) == 1 and is_plainly_held(written, [self.text])
 
     def _is_same_kind(self, wanted: Number, held: Number) -> bool:
         if wanted.is_percent == held.is_percent:
@@ -156,22 +151,39 @@ class _Text:
     def _implied(self, claim: str, wanted: Number) -> Iterator[float]:
         """Values that the text gives in some other form."""
         if wanted.is_percent:
-            for count, share in _SHARE.findall(self.text):
-                parts = {"two": 2, "three": 3}.get(count.lower(), 1)
-                if count or share.lower() == "half" or self._is_a_share(share):
-                    yield round(100 * parts / _SHARES.get(share.lower(), 1))
-        elif wanted.is_year:
-            yield from (wanted.value // 100 * 100 + int(y) for y in _SHORT_YEAR.findall(self.text))
+            yield from self._shares
+            return
+        if wanted.is_year:
+            if wanted.digits[-2:] in self.text:
+                yield from (wanted.value // 100 * 100 + year for year in self._short_years)
         elif _AFTERNOON.match(claim, wanted.end):
             yield from (held.value - 12 for held in self.numbers if held.value < 24)
         elif _NUMERIC_DATE.search(claim[max(0, wanted.start - 6) : wanted.end + 8]):
-            words = set(re.findall(r"\b([A-Z][a-z]{2})[a-z]*\.? \d", self.text))
-            yield from (n for n, name in enumerate(_MONTHS, start=1) if name.title() in words)
-        if not wanted.is_percent and (heading := _TABLE_SCALE.search(self.text)):
-            yield from (held.value * SCALES[heading[1]] for held in self.numbers)
+            yield from (n for n, month in enumerate(_MONTHS, start=1) if month in self.text)
+        if wanted.value < 100:
+            yield from self._roman_numerals
+        else:
+            yield from self._table_figures
 
-    def _is_a_share(self, word: str) -> bool:
-        return f"a {word} of" in self.text.lower() or f"one-{word}" in self.text.lower()
+    @cached_property
+    def _shares(self) -> set[int]:
+        """Two thirds is 67%."""
+        found = _SHARE.findall(self.text.lower())
+        return {round(100 * _PARTS.get(parts, 1) / _SHARES.get(share, 2)) for parts, share in found}
+
+    @cached_property
+    def _short_years(self) -> set[int]:
+        return set(map(int, _SHORT_YEAR.findall(self.text)))
+
+    @cached_property
+    def _roman_numerals(self) -> set[int]:
+        return set(map(roman_value, _ROMAN.findall(self.text)))
+
+    @cached_property
+    def _table_figures(self) -> set[float]:
+        """The figures of a table that is "in millions"."""
+        heading = _TABLE_SCALE.search(self.text)
+        return {held.value * SCALES[heading[1]] for held in self.numbers} if heading else set()
 
 
 def _is_equal(wanted: Number, held: Number) -> bool:
@@ -186,7 +198,7 @@ def _is_equal(wanted: Number, held: Number) -> bool:
 
 def _satisfies(wanted: float, hedge: Hedge, held: float, unbounded: bool = False) -> bool:
     if hedge is Hedge.ABOUT:
-        return abs(wanted - held) <= ABOUT * max(wanted, held)
+        return abs(wanted - held) <= ABOUT * wanted * (1 + 1e-9)
     if hedge is Hedge.OVER:
         return wanted <= held and (unbounded or held <= 2 * wanted)
     if hedge is Hedge.UNDER:

@@ -1,6 +1,8 @@
 """Which numbers of a claim are quantities that its passage must hold."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from citations.numbers.reading import Number, read_numbers
@@ -15,8 +17,9 @@ _REFERENCE = re.compile(
     r"\.?:? ?#?(?:\d{1,3}(?:,? and |,? or |, ?|[-–]| & ))*\Z",
     re.IGNORECASE,
 )
-_MARKER = re.compile(
-    r"\[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*\]|【[^【】]{1,60}】|https?://\S+|`[^`]{1,200}`"
+_NOT_COUNTED = re.compile(
+    r"\[\^?\d{1,3}(?:\s?[,–-]\s?\d{1,3})*+\]|【[^【】]{1,60}】|https?://\S+|`[^`]{1,200}`"
+    r"|\b(?:24/7(?:/365)?|9/11|20/20)\b|(?<=\d):00\b"
 )
 _NUMBERING = re.compile(r"(?:\A[\s*#-]*|[:;.,]\s+|\n\s*| and | or )\(?\Z|\s\(\Z")
 _MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:[a-z]?|\w*(?:ary|ber)|ch|il|ust)"
@@ -37,7 +40,6 @@ _NAME_AFTER = re.compile(
 )
 _COUNTED = re.compile(r" (?!is |was |has |does |as )[a-z]+(?:[^su]s|ple|men|ren)\b")
 _TITLE_AFTER = re.compile(rf"(?:[-–/]\d{{2,4}})? (?!BC|AD|CE|{_MONTH}\b)[A-Z]")
-_IDIOM = re.compile(r"\b24/7(?:/365)?\b|\b9/11\b|\b(?:1[- ]on[- ]1|20/20)\b|(?<=\d):00\b")
 _WORKED_OUT = re.compile(r"\d[^=]{0,20}[-+*/×÷x] ?[$€£]?\d[^=]{0,20}[=≈] ?\Z")
 _CONVERSION = re.compile(r"\d ?[°A-Za-z][A-Za-z/² ]{0,18} \((?:about |approximately |or |~)?\Z")
 _DENIED = re.compile(r"(?:\bnot|\bnever|n't)(?: (?!only|until)[a-z]+){1,4} (?:in|by) \Z")
@@ -70,11 +72,15 @@ class Hedge(Enum):
     UNDER = auto()
 
 
-def quantities(claim: str) -> list[Number]:
+def quantities(claim: str, at: Sequence[int] | None = None) -> list[Number]:
+    """The claim's quantities; given some offsets in order, only those that stand at one."""
     text = claim
-    for pattern in (_MARKER, _IDIOM):
-        text = pattern.sub(lambda found: " " * len(found[0]), text)
-    return [number for number in read_numbers(text) if _is_quantity(text, number)]
+    if any(sign in claim for sign in "[【`/:"):
+        text = _NOT_COUNTED.sub(lambda found: " " * len(found[0]), claim)
+    numbers = read_numbers(text)
+    if at is not None:
+        numbers = [n for n in numbers if bisect_left(at, n.start) < bisect_left(at, n.end)]
+    return [number for number in numbers if _is_quantity(text, number)]
 
 
 def hedge_of(text: str, number: Number) -> Hedge:

@@ -4,14 +4,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from citations.numbers.words import (
     CJK_SCALES,
-    FIRST_LETTERS,
     SCALES,
     SPELLED,
     cjk_value,
+    number_words,
+    plain_bytes,
     spelled_value,
 )
 
@@ -26,9 +27,11 @@ _DIGITS = (
 )
 _CJK = "[零〇一二两三四五六七八九十百千][零〇一二两三四五六七八九十百千万萬亿億]{0,20}"
 _IN_DIGITS = rf"(?P<digits>{_DIGITS})(?: ?(?P<part>[{_FRACTIONS}]))?|(?P<vulgar>[{_FRACTIONS}])"
-_NUMBER = re.compile(
-    rf"{_IN_DIGITS}|(?P<cjk>{_CJK})|\b(?={FIRST_LETTERS})(?P<words>{SPELLED})\b", re.IGNORECASE
-)
+_NUMBER = re.compile(rf"{_IN_DIGITS}|(?P<cjk>{_CJK})|\b(?P<words>{SPELLED})\b", re.IGNORECASE)
+_ASCII_NUMERALS = re.compile(rb"[0-9][0-9]*")
+_OTHER_NUMERALS = re.compile(rf"[^\D0-9]|[{_FRACTIONS}零〇一二两三四五六七八九十百千]")
+_NOT_LATIN = re.compile(r"[^\x00-\xbb\xbf-\u065f\u2000-\u214f]")
+_ARTICLE = re.compile(r"\b(?:half )?an? \Z", re.IGNORECASE)
 SCALE = re.compile(
     rf"(?:[\s-]?(?P<word>{'|'.join(SCALES)})s?\b| ?(?P<cjk>[十百千]?[万萬亿億]|千|만|억)"
     rf"| ?(?P<suffix>{'|'.join(_SUFFIXES)})\b(?![-/²³]))",
@@ -40,14 +43,14 @@ PERCENT = re.compile(
     re.IGNORECASE,
 )
 _ENDING = re.compile(r"(?:st|nd|rd|th|['’]?s)\b", re.IGNORECASE)
+_ANY_TAIL = re.compile(f"{SCALE.pattern}|{PERCENT.pattern}|{_ENDING.pattern}", re.IGNORECASE)
 _RANGE_LINK = re.compile(r" ?(?:[-–—‑−~/]|to|and|or|through) ?")
 _MONEY = re.compile(r"(?:(?:\b[A-Z]{1,2})?[$€£¥₹]|\b(?:USD|EUR|GBP|Rs\.?)) ?\Z")
 _PERCENT_BEFORE = re.compile(r"(?:百分之|(?<![^\s(])(?<!\d )%)\Z")
 _LONGEST = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Number:
+class Number(NamedTuple):
     start: int
     end: int
     values: tuple[float, ...]  # The likeliest first: `1.200` is 1.2 or 1200.
@@ -77,9 +80,32 @@ def read_numbers(text: str) -> list[Number]:
     return numbers
 
 
+def has_other_numerals(text: str) -> bool:
+    """Whether the text has numerals beside 0 to 9."""
+    return not text.isascii() and bool(_NOT_LATIN.search(text) and _OTHER_NUMERALS.search(text))
+
+
+def _starts(text: str) -> list[int]:
+    """Where a number may start. Trying the full pattern everywhere costs far more."""
+    plain = plain_bytes(text)
+    starts = [found.start() for found in _ASCII_NUMERALS.finditer(plain)]
+    starts += [start - 1 for start in starts if start and text[start - 1] == "."]
+    for start, end in number_words(plain):
+        starts.append(start)
+        if plain[start:end].decode() in SCALES:
+            article = _ARTICLE.search(text, max(0, start - 8), start)
+            starts += [article.start()] if article else []
+    if has_other_numerals(text):
+        starts += [found.start() for found in _OTHER_NUMERALS.finditer(text)]
+    return sorted(starts)
+
+
 def _each_alone(text: str) -> Iterator[Number]:
     position = 0
-    while found := _NUMBER.search(text, position):
+    for start in _starts(text):
+        found = _NUMBER.match(text, start) if start >= position else None
+        if not found:
+            continue
         position = found.end()
         if len(found[0]) > (_LONGEST if found["digits"] else 200):
             continue
@@ -94,7 +120,7 @@ def _each_alone(text: str) -> Iterator[Number]:
         number = _with_surroundings(text, Number(*found.span(), values, found["digits"] or ""))
         if found["words"] and found[0].lower().endswith(("st", "nd", "rd", "th")):
             is_ordinal = not found[0].lower().endswith("thousand")
-            number = replace(number, ending="th" if is_ordinal else "")
+            number = number._replace(ending="th" if is_ordinal else "")
         position = number.end
         yield number
 
@@ -122,7 +148,17 @@ def _digit_values(digits: str) -> tuple[float, ...]:
     return tuple(values)
 
 
+def _is_bare(text: str, number: Number) -> bool:
+    """Whether nothing round a number changes its meaning, as is true of most."""
+    before = text[max(0, number.start - 2) : number.start]
+    if not (before[-1:] == " " and (before[0] in "," or before[0].islower())):
+        return False
+    return not _ANY_TAIL.match(text, number.end) and not text.endswith("Rs ", 0, number.start)
+
+
 def _with_surroundings(text: str, number: Number) -> Number:
+    if _is_bare(text, number):
+        return number
     before = text[max(0, number.start - 12) : number.start]
     money = _MONEY.search(before)
     end, values, scale, ending = number.end, number.values, 1.0, ""
@@ -169,11 +205,11 @@ def _as_range(first: Number, second: Number, text: str) -> tuple[Number, Number]
             year = first.value - first.value % step + second.value
             year += step if year < first.value else 0
             is_date = text[second.end : second.end + 1] in {"-", "/"} or year > first.value + 60
-            second = second if is_date else replace(second, values=(year, second.value))
+            second = second if is_date else second._replace(values=(year, second.value))
         return first, second
     if second.scale > 1 and first.scale == 1 and first.value * second.scale <= second.value:
         scaled = tuple(value * second.scale for value in first.values)
-        first = replace(first, values=scaled + first.values, scale=second.scale)
+        first = first._replace(values=scaled + first.values, scale=second.scale)
     if second.is_percent and not first.is_money:
-        first = replace(first, is_percent=True)
+        first = first._replace(is_percent=True)
     return first, second

@@ -1,87 +1,86 @@
-"""Cheap tests that settle most claims before anything is parsed."""
+"""Cheap searches that settle most claims before anything is parsed."""
 
 import re
-import string
 from collections.abc import Sequence
 
-from citations.numbers.reading import PERCENT, SCALE
+from citations.numbers.reading import PERCENT, SCALE, has_other_numerals
 from citations.numbers.units import UNIT_NAMES
-from citations.numbers.words import ORDINALS, SMALL, WORDS
+from citations.numbers.words import ORDINALS, SMALL, number_words, plain_bytes
 
-_BREAKS = string.punctuation.encode()
-_TO_WORDS = bytes.maketrans(
-    _BREAKS + string.ascii_uppercase.encode(), b" " * len(_BREAKS) + string.ascii_lowercase.encode()
-)
-_SMALL_WORDS = frozenset(word.encode() for word in [*list(SMALL)[:13], *list(ORDINALS)[:13]])
-_NUMBER_WORDS = frozenset(word.encode() for word in WORDS)
-_UNIT_WORDS = frozenset(
+_SMALL_WORDS = frozenset(word.encode() for word in list(SMALL)[:13])
+_SMALL_ORDINALS = frozenset(word.encode() for word in list(ORDINALS)[:13])
+_AFTER_A_QUANTITY = frozenset(
     (name + plural).encode()
-    for name in (*UNIT_NAMES, "percent", "percentage", "pct", "per", "100")
+    for name in (*UNIT_NAMES, "percent", "percentage", "pct", "per", "and", "to", "or", "out", "in")
     for plural in ("", "s")
 )
-_AFTER_A_QUANTITY = _UNIT_WORDS | {b"and", b"to", b"or", b"out", b"in"}
-_DIRECTION = re.compile(r"(?:over|under|above|below|than|least|most|up to|[<>]) ?\W?\Z", re.I)
+_DIRECTION = re.compile(r"(?i:over|under|above|below|than|least|most|up to|[<>]) ?\W?\Z")
 _DIGITS = re.compile(r"[0-9][0-9,.]*(?<![,.])")
-_OTHER_NUMERALS = re.compile(r"[^\D0-9]|[¼-¾⅓-⅞十百千〇]")
+_UNIT = re.compile(f"{PERCENT.pattern}|{SCALE.pattern}", re.IGNORECASE)
+_GOES_ON = re.compile(r"[.,]?\d")
+_CONTINUES = re.compile(r"(?<=[\d.])|(?<=\d,)")
+_NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
+_CONTEXT = 10
 _MOST_TRIES = 20
 
 
-def is_plainly_held(claim: str, passages: Sequence[str]) -> bool:
-    """True if the claim has no quantity, or a passage spells each one the same way.
-
-    False only means that the numbers have to be read.
-    """
-    if not claim.isascii() and _OTHER_NUMERALS.search(claim):
-        return False
-    words = claim.encode("ascii", "replace").translate(_TO_WORDS).split()
-    if not _NUMBER_WORDS.isdisjoint(words) and _may_spell_a_quantity(words):
-        return any(claim in passage for passage in passages)
-    for found in _DIGITS.finditer(claim):
+def unsettled(claim: str, passages: Sequence[str]) -> Sequence[int]:
+    """The offsets, in order, of numbers that may be quantities and that no passage spells alike."""
+    if has_other_numerals(claim):
+        return range(len(claim))
+    plain = plain_bytes(claim)
+    spans = [span for span in number_words(plain) if _may_be_a_quantity(plain, *span)]
+    if plain.translate(None, _NOT_DIGITS):
+        spans += [found.span() for found in _DIGITS.finditer(claim)]
+    doubts = []
+    for start, end in spans:
         for passage in passages:
-            if _stands_in(found, passage):
+            if _stands_in(passage, claim, start, end):
                 break
         else:
-            return False
-    return True
+            doubts.append(start)
+    return sorted(doubts)
 
 
-def _may_spell_a_quantity(words: list[bytes]) -> bool:
-    return any(
-        word in _NUMBER_WORDS and (word not in _SMALL_WORDS or following in _AFTER_A_QUANTITY)
-        for word, following in zip(words, [*words[1:], b""], strict=True)
-    )
+def _may_be_a_quantity(plain: bytes, start: int, end: int) -> bool:
+    word = plain[start:end]
+    if word in _SMALL_WORDS:
+        return plain[end + 1 : end + 14].partition(b" ")[0] in _AFTER_A_QUANTITY
+    return word not in _SMALL_ORDINALS
 
 
-def _stands_in(number: re.Match[str], passage: str) -> bool:
-    claim, digits = number.string, number[0]
-    start = -1
+def _stands_in(passage: str, claim: str, start: int, end: int) -> bool:
+    written = claim[start:end]
+    before, after = claim[max(0, start - _CONTEXT) : start], claim[end : end + _CONTEXT]
+    if len(before) == len(after) == _CONTEXT and before + written + after in passage:
+        return True
+    if written.isalpha():  # Only a part of some number, such as the "million" of "two million".
+        return _has_same_words(passage, claim, start, end)
+    at = -1
     for _ in range(_MOST_TRIES):
-        start = passage.find(digits, start + 1)
-        if start < 0:
-            return False
-        end = start + len(digits)
-        if not _is_whole(passage, start, end):
+        at = passage.find(written, at + 1)
+        if at < 0:
+            break
+        if not _is_whole(passage, at, at + len(written)):
             continue
-        before = claim[max(0, number.start() - 10) : number.start()]
-        if not passage.endswith(before, 0, start) and _DIRECTION.search(before):
+        if _unit_after(claim, end) != _unit_after(passage, at + len(written)):
             continue
-        after = claim[number.end() : number.end() + 10]
-        if len(after) == 10 and passage.startswith(after, end):
-            return True
-        if _unit_after(claim, number.end()) == _unit_after(passage, end):
+        if passage.endswith(before, 0, at) or not _DIRECTION.search(before):
             return True
     return False
 
 
+def _has_same_words(passage: str, claim: str, start: int, end: int) -> bool:
+    """Whether the passage has a word between the same two neighbours."""
+    first = claim.rfind(" ", 0, max(0, start - 1)) + 1
+    last = claim.find(" ", end + 1)
+    return f" {claim[first : last if last > 0 else None]}" in passage
+
+
 def _is_whole(text: str, start: int, end: int) -> bool:
-    before, after = text[max(0, start - 2) : start], text[end : end + 2]
-    if before[-1:].isdecimal() or after[:1].isdecimal():
-        return False
-    return not (before[-1:] == "." or (before[:1].isdecimal() and before[-1] == ",")) and not (
-        after[1:].isdecimal() and after[0] in ".,"
-    )
+    return not (_GOES_ON.match(text, end) or _CONTINUES.match(text, start))
 
 
 def _unit_after(text: str, end: int) -> str:
-    found = PERCENT.match(text, end) or SCALE.match(text, end)
+    found = _UNIT.match(text, end)
     return found[0] if found else ""

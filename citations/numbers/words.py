@@ -1,6 +1,7 @@
 """Numbers written as words."""
 
 import re
+from itertools import pairwise
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
@@ -26,10 +27,12 @@ _CJK_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六
     "〇": 0,
     "两": 2,
 }
+_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 _VALUES = SMALL | TENS | ORDINALS
 
 WORDS = frozenset(_VALUES | SCALES)
-FIRST_LETTERS = "a |an |" + "|".join(sorted({word[:3] for word in (*WORDS, "half")}))
+_WORDS_AS_BYTES = frozenset(word.encode() for word in WORDS)
+_PLAIN = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(256))
 
 _UNIT = "|".join([*list(SMALL)[1:10], *list(ORDINALS)[1:10]])
 _BELOW_100 = rf"(?:(?:{'|'.join(TENS)})(?:[- ](?:{_UNIT}))?|{'|'.join([*ORDINALS, *SMALL])})\b"
@@ -39,6 +42,25 @@ SPELLED = (
     rf"(?:(?:half an? |an? |{_BELOW_100}(?:{_HALF})?[- ])?{_SCALE}"
     rf"(?:[- ]{_SCALE}|(?:,? and |[- ]){_BELOW_100}){{0,8}}|{_BELOW_100}(?:{_HALF})?)"
 )
+
+
+def plain_bytes(text: str) -> bytes:
+    """Lower-case ASCII letters and digits at their own offsets, and spaces for all else.
+
+    Searching this is many times quicker than a case-blind pattern.
+    """
+    return text.encode("ascii", "replace").translate(_PLAIN)
+
+
+def number_words(plain: bytes) -> list[tuple[int, int]]:
+    """The start and end of each number word in some `plain_bytes`."""
+    spans = []
+    padded = b" %b " % plain
+    for word in _WORDS_AS_BYTES.intersection(plain.split()):
+        start = -1
+        while (start := padded.find(b" %b " % word, start + 1)) >= 0:
+            spans.append((start, start + len(word)))
+    return spans
 
 
 def spelled_value(phrase: str) -> float:
@@ -70,3 +92,8 @@ def cjk_value(numerals: str) -> float:
         else:
             total, group, digits = total + (group + digits) * scale, 0, 0
     return float(total + group + digits)
+
+
+def roman_value(numeral: str) -> int:
+    values = [_ROMAN[letter] for letter in numeral]
+    return sum(-value if value < after else value for value, after in pairwise([*values, 0]))

@@ -42,8 +42,17 @@ def apply_edits(
     return Repaired(
         draft.text(),
         tuple(_as_they_stand(kept, places, plans)),
-        tuple(index for index in sorted(plans) if index not in places),
+        tuple(index for index in sorted(plans) if not _can_show(places.get(index), plans[index])),
     )
+
+
+def _can_show(place: Place | None, planned: Plan) -> bool:
+    """False if the text lacks the claim, or nothing tells which marker is an edited citation's."""
+    if not place:
+        return False
+    written = {name for marker in place.markers for name in marker.handles}
+    is_unmarked = any(place.names[citation] not in written for citation in planned.handles)
+    return planned.dropped or not is_unmarked or written.issubset(place.names)
 
 
 def _repaired_claim(index: int, claim: Claim, planned: Plan) -> RepairedClaim:
@@ -105,13 +114,31 @@ class _Draft:
         if narrowed := [planned.text for _, planned in edits if planned.text]:
             sentence = _narrowed(narrowed[-1], original, spelled, self._ends_with(span, markers))
         else:
-            for marker, written in spelled.items():
-                self._write(marker.span, written or GAP)
-            lost_noun = any(is_prose(self._at(m)) for m in markers if not spelled[m])
-            sentence = "".join(self._cells[span.start : span.end])
-            sentence = close_gaps(sentence, lost_noun) if GAP in sentence else sentence
+            sentence = self._with_markers(span, spelled)
         labels = sorted({label for _, planned in edits for label in planned.labels})
         self._write(span, _followed_by(sentence, " ".join(labels)))
+
+    def _with_markers(self, span: Span, spelled: dict[Marker, str]) -> str:
+        for run in self._runs(list(spelled)):
+            first, last = run[0].span, run[-1].span
+            if any(spelled[marker] != self._at(marker) for marker in run):
+                joiner = self._original[first.end : run[1].span.start] if run[1:] else ""
+                written = joiner.join(spelled[marker] for marker in run if spelled[marker])
+                self._write(Span(first.start, last.end), written or GAP)
+        sentence = "".join(self._cells[span.start : span.end])
+        lost_noun = any(is_prose(self._at(m)) for m, written in spelled.items() if not written)
+        return close_gaps(sentence, lost_noun) if GAP in sentence else sentence
+
+    def _runs(self, markers: list[Marker]) -> list[list[Marker]]:
+        """The markers, with those that stand side by side together: `[1], [2]`."""
+        runs: list[list[Marker]] = []
+        for marker in markers:
+            between = self._original[runs[-1][-1].span.end : marker.span.start] if runs else None
+            if between is not None and between.strip() in {"", ",", ";", "and"}:
+                runs[-1].append(marker)
+            else:
+                runs.append([marker])
+        return runs
 
     def _respelled(
         self, markers: list[Marker], changes: dict[str, str | None]
@@ -135,16 +162,13 @@ class _Draft:
 
     def _ends_with(self, span: Span, markers: list[Marker]) -> str:
         """What parts the sentence's last marker from the text before: a stop, a space, or both."""
-        inline = [marker.span for marker in markers if not is_prose(self._at(marker))]
-        if not inline:
+        runs = self._runs([marker for marker in markers if not is_prose(self._at(marker))])
+        if not runs:
             return " "
-        start = inline[-1].start
-        for earlier in reversed(inline[:-1]):
-            if not self._original[earlier.end : start].strip(" ,"):
-                start = earlier.start
+        start, end = runs[-1][0].span.start, runs[-1][-1].span.end
         before = self._original[span.start : start]
         space = " " if before.endswith(" ") else ""
-        follows_stop = inline[-1].end == span.end and before.rstrip(' "”*')[-1:] in _STOPS
+        follows_stop = end == span.end and before.rstrip(' "”*')[-1:] in _STOPS
         return f".{space}" if follows_stop else space
 
     def _stop_to_keep(self, span: Span) -> str:

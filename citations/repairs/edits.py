@@ -51,7 +51,7 @@ class RepairedClaim:
 class Repaired:
     text: str
     claims: tuple[RepairedClaim, ...]
-    unplaced: tuple[int, ...] = ()  # Edited claims that the text does not hold, so cannot show.
+    unplaced: tuple[int, ...] = ()  # Claims with an edit for which the text has no place.
 
 
 @dataclass(slots=True)

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from citations.markers import Handles, Marker, find_markers
 from citations.markers.lookalikes import blank
@@ -13,6 +13,7 @@ from citations.markers.spellings import is_prose
 from citations.records import Chunk, Claim, Span
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_MOST_OCCURRENCES = 100
 _MARK = "\0"
 _SPACED_MARKERS = rf"(?:[ ,]*+{_MARK}++)*+"
 _CLOSING = re.compile(
@@ -33,7 +34,7 @@ class Locator:
         self._chunks = Handles(chunks)
         cited = dict.fromkeys(c.chunk_id for claim in claims for c in claim.citations)
         self._handles = Handles(chunks or [Chunk("", chunk_id) for chunk_id in cited])
-        self._searched_to: dict[tuple[str, tuple[str, ...]], int] = {}
+        self._taken: dict[tuple[str, tuple[str, ...]], set[Span]] = {}
 
     def place(self, claim: Claim) -> Place | None:
         names = tuple(citation.chunk_id for citation in claim.citations)
@@ -61,20 +62,29 @@ class Locator:
         """Compare words alone, since a claim may lack the text's markers, emphasis or wrapping."""
         bare = _masked(claim, find_markers(claim, self._handles))
         words = [word.casefold() for word in _TOKEN.findall(bare)]
-        line, starts, tokens = self._index
-        needle = f" {' '.join(words)} "
-        # A repeated claim is the text's next such sentence, if it has one.
-        at = line.find(needle, self._searched_to.get((needle, cited), 0))
-        at = at if at >= 0 else line.find(needle)
-        if at < 0 or not words:
+        found = list(islice(self._occurrences(words), _MOST_OCCURRENCES)) if words else []
+        if not found:
             return None
-        self._searched_to[needle, cited] = at + 1
-        first = bisect_left(starts, at)
-        start, end = tokens[first].start(), tokens[first + len(words) - 1].end()
+        # Best is a sentence's start, and for a repeated claim, one not yet taken.
+        taken = self._taken.setdefault((claim, cited), set())
+        start, end = min(found, key=lambda at: (at in taken, not self._starts_sentence(at.start)))
+        taken.add(Span(start, end))
         while start and self._text[start - 1] in "*_\"“‘'($€£¥¿¡":
             start -= 1
         closing = _CLOSING.match(self._masked_text, end)
         return Span(start, closing.end() if closing else end)
+
+    def _occurrences(self, words: list[str]) -> Iterator[Span]:
+        line, starts, tokens = self._index
+        needle = f" {' '.join(words)} "
+        at = -1
+        while (at := line.find(needle, at + 1)) >= 0:
+            first = bisect_left(starts, at)
+            yield Span(tokens[first].start(), tokens[first + len(words) - 1].end())
+
+    def _starts_sentence(self, start: int) -> bool:
+        last = self._masked_text[max(0, start - 20) : start].rstrip(f" *_{_MARK}")[-1:]
+        return not last.isalnum() and last != ","
 
     @cached_property
     def _markers(self) -> list[Marker]:

@@ -1,0 +1,61 @@
+"""How often the number check fires on labelled pairs, and what it costs.
+
+Run with `python -m tests.benchmarks.numbers`.
+"""
+
+import json
+import sys
+import timeit
+from typing import NamedTuple
+
+from citations.numbers import missing_numbers
+from tests.needs import PUBLIC_DATA
+
+SOURCES = ("expertqa", "factcheck", "wice")
+
+
+class Count(NamedTuple):
+    fired: int
+    pairs: int
+
+    def __str__(self):
+        return f"{self.fired}/{self.pairs} ({self.fired / self.pairs:.1%})"
+
+
+def firing(rows):
+    """The counts among supported pairs, and among the others."""
+    fired = {True: [], False: []}
+    for row in rows:
+        fired[row["label"] == "yes"].append(bool(missing_numbers(row["claim"], [row["passage"]])))
+    return tuple(Count(sum(fired[label]), len(fired[label])) for label in (True, False))
+
+
+def cost(rows):
+    """The check's time as a multiple of collapsing each passage's white space and searching it."""
+
+    def bare():
+        return [row["claim"] in " ".join(row["passage"].split()) for row in rows]
+
+    def check():
+        return [missing_numbers(row["claim"], [row["passage"]]) for row in rows]
+
+    times = [(timeit.timeit(check, number=1), timeit.timeit(bare, number=1)) for _ in range(5)]
+    return min(ours for ours, _ in times) / min(theirs for _, theirs in times)
+
+
+def main():
+    if not (PUBLIC_DATA / "pairs").is_dir():
+        sys.exit("Skipped: needs the public data sets; set REVIEWQUEUE_TEST_DATA.")
+    sources = {}
+    for name in SOURCES:
+        with (PUBLIC_DATA / "pairs" / f"{name}.jsonl").open(encoding="utf-8") as lines:
+            sources[name] = [json.loads(line) for line in lines]
+    sources["all"] = [row for rows in sources.values() for row in rows]
+    print(f"{'source':<12}{'supported':<20}{'others':<20}time / bare search")
+    for name, rows in sources.items():
+        supported, others = firing(rows)
+        print(f"{name:<12}{supported!s:<20}{others!s:<20}{cost(rows):.1f}")
+
+
+if __name__ == "__main__":
+    main()
