@@ -8,6 +8,7 @@ from citations.provenance.words import HAS_WORD, IS_UNSPACED, splits_word
 # What wrapping, hyphenating, quoting and highlighting add to a text, or take from it.
 _FILLER = re.compile(r"""(?:</?(?:em|b|br|mark) ?/?>|>(?:me|b|rb|kram)/?<|[-\ >*#|/`_'"])*""")
 _SIGNED_NUMBER = re.compile(r"[-<>] ?\d|\d ?[-<>]")
+_OVERLAP = 400  # A phrase that the chunk repeats may have been lined up with the wrong copy.
 _AGREEMENT = 3  # Characters that must match again after filler.
 
 
@@ -31,21 +32,24 @@ def is_whole(run: Run, text: str) -> bool:
 
 def align(text: str, context: str, low: int, high: int) -> list[Run]:
     """The runs of the chunk's text in `context[low:high]`, in the context's order."""
-    runs = []
+    runs: list[Run] = []
     size = seed_size(text)
-    resume, at = 0, low
+    resume, done, at = 0, low, low
     while at + size <= high:
         # Steps and reach both widen as misses add up, so long foreign text costs little.
-        missed = at - low
+        missed = at - done
         reach = 4096 + missed * missed
         seed = context[at : at + size]
         start = text.find(seed, resume, resume + reach)
         if start < 0 and resume:
             start = text.find(seed, max(0, resume - reach), resume + size)
-        if start >= 0 and (run := grow(text, context, start, at, low, high)):
+        run = start >= 0 and grow(text, context, start, at, max(low, done - _OVERLAP), high)
+        if run and run.until > done:
+            while runs and runs[-1].at >= run.at:
+                runs.pop()
             runs.append(run)
-            resume, low = run.end, run.until
-            at = max(at + 1, low)
+            resume, done = run.end, run.until
+            at = max(at + 1, done)
         else:
             at += max(size // 4, missed // 16)
     return runs
@@ -56,9 +60,11 @@ def grow(text: str, context: str, start: int, at: int, low: int, high: int) -> R
     end, until = _follow(text, start, context, at, high)
     if start and at > low:
         room = 2 * min(start, at - low) + 64
-        behind = context[max(low, at - room) : at][::-1]
-        back, back_there = _follow(text[max(0, start - room) : start][::-1], 0, behind, 0, room)
-        start, at = start - back, at - back_there
+        # From the match's own first character, which tells whether a dash before it is a sign.
+        ours = text[max(0, start - room) : start + 1][::-1]
+        theirs = context[max(low, at - room) : at + 1][::-1]
+        back, back_there = _follow(ours, 1, theirs, 1, len(theirs))
+        start, at = start + 1 - back, at + 1 - back_there
     while start < end and _is_ragged(text, end, context, until, text[end - 1]):
         end, until = end - 1, until - 1
     while start < end and _is_ragged(text, start, context, at, text[start]):

@@ -11,6 +11,8 @@ from citations.provenance.words import stands_alone
 
 _MOST_HITS = 8  # A probe with more is boilerplate, and says nothing about one chunk.
 _MOST_PROBES = 12
+_MOST_CLOSE_PROBES = 80
+_CHANCE = 8  # So many characters beside a match may agree by chance.
 _SHORT = 20  # A text this short could stand inside a longer word by chance.
 
 
@@ -42,6 +44,9 @@ class Blocks:
         if index < len(self.all):
             high = min(high, self._starts[index])
         return low, high
+
+    def last_before(self, at: int) -> Block:
+        return self.all[bisect_right(self._starts, at) - 1]
 
     def within(self, low: int, high: int) -> list[Block]:
         """The blocks that start in this stretch."""
@@ -95,6 +100,15 @@ def _repeats_question(at: int, end: int, context: Context) -> bool:
     return (at, end) not in (alone or questions[-1:])
 
 
+def fragments(text: str, context: Context, blocks: Blocks) -> list[Block]:
+    """A closer search between the blocks, for a chunk that may have lost both of its ends."""
+    size = seed_size(text)
+    runs: list[Run] = []
+    for start in range(0, len(text) - size, max(size // 2, len(text) // _MOST_CLOSE_PROBES)):
+        _probe(text, start, size + size // 2, context, blocks, runs)
+    return sorted(Block(run.at, run.until, text, run, False) for run in runs)
+
+
 def _partial_blocks(text: str, context: Context, whole: Blocks) -> list[Block]:
     """Probe with the head and the tail, and with the middle if neither settles it."""
     size = seed_size(text)
@@ -104,7 +118,7 @@ def _partial_blocks(text: str, context: Context, whole: Blocks) -> list[Block]:
     runs: list[Run] = []
     is_distinctive = _probe(text, 0, size, context, whole, runs)
     _probe(text, last, size, context, whole, runs)
-    if not runs or not is_distinctive:
+    if not is_distinctive or all(run.end - run.start < 3 * size for run in runs):
         for start in range(size, last - size // 2, max(2 * size, last // _MOST_PROBES)):
             _probe(text, start, size + size // 2, context, whole, runs)
     return [Block(run.at, run.until, text, run, is_whole(run, text)) for run in runs]
@@ -118,14 +132,25 @@ def _probe(
     if len(hits) > _MOST_HITS:
         return False
     for at in hits:
-        low, high = whole.gap_around(at, *context.message_around(at))
-        if at < low or any(run.at <= at + size // 2 < run.until for run in runs):
+        if any(run.at <= at and at + size <= run.until + _CHANCE for run in runs):
             continue
-        run = grow(text, context.text, start, at, low, high)
+        low, high = whole.gap_around(at, *context.message_around(at))
+        if at >= low:
+            run = grow(text, context.text, start, at, low, high)
+        else:
+            run = _grow_past(whole.last_before(at), text, start, at, context)
         # Punctuation beside the question may match by chance, hence the margin.
         if run and not context.in_question(run.at + 2, run.until - 2):
             runs.append(run)
     return True
+
+
+def _grow_past(host: Block, text: str, start: int, at: int, context: Context) -> Run | None:
+    """A match inside another chunk is that chunk's, unless this one holds it and goes on."""
+    if host.text not in text:
+        return None
+    run = grow(text, context.text, start, at, *context.message_around(at))
+    return run if run and run.until - run.at > len(host.text) + _CHANCE else None
 
 
 def _outermost_first(block: Block) -> tuple[int, int, bool, bool]:

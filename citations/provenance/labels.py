@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,6 +10,8 @@ from citations.provenance.context import Context
 from citations.provenance.mentions import Mention, Style
 
 _ADJACENT = 20  # Room for a closing bracket or a field's name.
+_HEADER = 50  # The usual length of a label with its metadata.
+_TOUCHING = 8
 _EXAMPLE = re.compile(r"(?<!for )\bexamples?\b", re.IGNORECASE)
 
 
@@ -21,7 +22,7 @@ class Labels(NamedTuple):
 
 class _Pair(NamedTuple):
     mention: Mention
-    text: str
+    block: Block
     distance: int
 
 
@@ -40,10 +41,17 @@ def find_labels(
         follow = False
     adjacent = {pair.mention.start for pair in pairs if pair.distance <= _ADJACENT}
     styles = _usual_styles(pairs)
+    sequels = {pair.mention.sequel for pair in pairs}
+    usual_sequel = sequels.pop() if len(sequels) == 1 else ""
     labels = [
         mention
         for mention in mentions
-        if mention.start in adjacent or (not mention.in_sentence and _fits(mention.style, styles))
+        if mention.start in adjacent
+        or (
+            not mention.is_led_into
+            and mention.sequel in ("", usual_sequel)
+            and _fits(mention.style, styles)
+        )
     ]
     return Labels(labels, follow)
 
@@ -76,33 +84,31 @@ def _pairs(
             own = blocks.of.get(text, [])
             following = bisect_left(own, (mention.start,))
             if following < len(own) and own[following].at <= high:
-                before.append(_Pair(mention, text, own[following].at - mention.end))
+                before.append(_Pair(mention, own[following], own[following].at - mention.end))
             if following and own[following - 1].at >= low:
-                after.append(_Pair(mention, text, mention.start - own[following - 1].until))
-    return _without_prose(before, context), _without_prose(after, context)
+                block = own[following - 1]
+                after.append(_Pair(mention, block, mention.start - block.until))
+    return list(filter(_is_plausible, before)), list(filter(_is_plausible, after))
 
 
-def _without_prose(pairs: list[_Pair], context: Context) -> list[_Pair]:
-    """A label can look like part of a sentence, as in "[1]. Text", if it is always so."""
-    touching = {pair.text for pair in pairs if pair.mention.in_sentence and pair.distance <= 4}
-    return [
-        pair
-        for pair in pairs
-        if not pair.mention.in_sentence or (len(touching) > 1 and pair.distance <= 4)
-    ]
+def _is_plausible(pair: _Pair) -> bool:
+    """A label may seem to be part of a sentence, as in "[1]. Text", if it touches its text."""
+    mention = pair.mention
+    return not mention.is_led_into and (not mention.sequel or pair.distance <= _TOUCHING)
 
 
-def _strength(pairs: list[_Pair]) -> tuple[int, int]:
-    nearest: dict[str, int] = {}
-    for _, text, distance in pairs:
-        nearest[text] = min(distance, nearest.get(text, distance))
-    return len(nearest), -sum(nearest.values())
+def _strength(pairs: list[_Pair]) -> float:
+    """How much text these mentions account for. A distant one accounts for little."""
+    nearest: dict[Block, int] = {}
+    for _, block, distance in pairs:
+        nearest[block] = min(distance, nearest.get(block, distance))
+    return sum((block.until - block.at) / (_HEADER + gap) for block, gap in nearest.items())
 
 
 def _most_are_labelled(pairs: list[_Pair], whole: set[str]) -> bool:
     if not whole:
         return bool(pairs)
-    labelled = whole.intersection(pair.text for pair in pairs)
+    labelled = whole.intersection(pair.block.text for pair in pairs)
     if 2 * len(labelled) == len(whole):
         return any(pair.distance <= _ADJACENT for pair in pairs)
     return 2 * len(labelled) > len(whole)
@@ -114,15 +120,19 @@ def _mislabelled(mentions: list[Mention], blocks: Blocks) -> list[_Pair]:
     for mention in mentions:
         is_plain_number = mention.handle.isdecimal() and not any(mention.style[:2])
         if not mention.in_sentence and not is_plain_number:
-            near: list[Block] = blocks.within(mention.end, mention.end + _ADJACENT)
-            pairs += [_Pair(mention, block.text, block.at - mention.end) for block in near[:1]]
+            near = blocks.within(mention.end, mention.end + _ADJACENT)
+            pairs += [_Pair(mention, block, block.at - mention.end) for block in near[:1]]
     return pairs
 
 
 def _usual_styles(pairs: list[_Pair]) -> set[Style]:
-    counts = Counter(pair.mention.style for pair in pairs)
-    most = max(counts.values(), default=0)
-    return {style for style, count in counts.items() if 2 * count >= most}
+    """The styles that go with most chunks. A title's "Part 2" goes with one, by chance."""
+    texts: dict[Style, set[str]] = {}
+    for mention, block, _ in pairs:
+        texts.setdefault(mention.style, set()).add(block.text)
+    merits = {style: (len(found), style.is_marked) for style, found in texts.items()}
+    best = max(merits.values(), default=None)
+    return {style for style, merit in merits.items() if merit == best}
 
 
 def _fits(style: Style, usual: set[Style]) -> bool:

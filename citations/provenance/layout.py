@@ -1,32 +1,21 @@
 """Each chunk's own place in the context, found without knowing the prompt's template."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
 
-from citations.provenance.alignment import Run, align
-from citations.provenance.blocks import Block, find_blocks
+from citations.provenance.alignment import Run
+from citations.provenance.blocks import Block, find_blocks, fragments
 from citations.provenance.context import Context
 from citations.provenance.labels import find_labels, opens_an_example
-from citations.provenance.mentions import Mention, find_mentions
+from citations.provenance.mentions import find_mentions
+from citations.provenance.places import Place, clear_around, is_prose, open_place, runs_in
 from citations.provenance.retrieved import Retrieved
 from citations.records import Span
 
-_SUBSTANTIAL = 40  # A shorter chunk may be another's title.
-_MARKUP = re.compile(r"""<[^<>]*>|["']\w+["']:|\[[^\]]*\]""")
-_TWO_WORDS = re.compile(r"[^\W\d_]\W+[^\W\d_]")
-_CLOSES = re.compile(r"""</|["'] ?}|---|===|[Ee]xample""")
-
-
-class Place(NamedTuple):
-    """What stands where a chunk belongs."""
-
-    runs: list[Run]
-    # Runs that could be an echo in an example or an instruction, not the chunk itself.
-    doubtful: list[Run]
-    label: Span | None = None
-    region: Span | None = None  # Surely this chunk's, whatever was done to its text.
+_LEAD = 200  # How far back a heading can announce something.
+_HEADING_TO_LABEL = 40
+_SEPARATOR = 6  # How much of the text before two chunks must be alike.
 
 
 class Layout:
@@ -34,7 +23,7 @@ class Layout:
         self._retrieved, self._context = retrieved, context
         self._texts = [retrieved.placed_text(index) for index in range(len(retrieved.chunks))]
         self._blocks = find_blocks(self._texts, context)
-        self._named: dict[str, set[str]] = {}
+        self._named: dict[str, set[str]] = {}  # The texts that each handle names.
         self._ranks: dict[str, int] = {}
         for index, text in enumerate(self._texts):
             for handle in retrieved.handles(index):
@@ -42,11 +31,9 @@ class Layout:
                 self._ranks.setdefault(handle, index)
         self._mentions = find_mentions(self._named, context, self._blocks.gaps(len(context.text)))
         self._labels, self._follow = find_labels(self._mentions, self._blocks, self._named, context)
-        self._positions: dict[str, list[int]] = {}
+        self._positions: dict[str, list[int]] = {}  # Where each handle is among the labels.
         for position, label in enumerate(self._labels):
             self._positions.setdefault(label.handle, []).append(position)
-        self._repeats: set[int] | None = None
-        self._leads: set[str] | None = None
 
     def places(self, index: int) -> list[Place]:
         text = self._texts[index]
@@ -61,7 +48,10 @@ class Layout:
         own = self._blocks.of.get(text, [])
         if self._labels:
             return labelled + [Place([], [block.run]) for block in own if self._lost_label(block)]
-        return list(self._unlabelled(own, self._retrieved.chunks[index].title))
+        if whole := [block.run for block in own if block.whole]:
+            return [Place(whole[:1], [])]
+        own = own or fragments(text, self._context, self._blocks)
+        return list(self._without_labels(own, self._retrieved.chunks[index].title))
 
     def _extent(self, position: int) -> tuple[int, int, bool]:
         """The stretch that a label governs, and whether another label closes it."""
@@ -84,80 +74,43 @@ class Layout:
             return Place(whole[:1], [], span)
         if any(block.whole and block.text in self._named[label.handle] for block in blocks):
             return None  # It labels another chunk with the same id.
-        anchor = (own[0].at, own[0].until) if own else (high, high) if self._follow else (low, low)
-        region = self._clear_around(*anchor, low, high, text)
-        runs = self._runs(text, own, region)
+        anchor = span
+        if own:  # A question between the label and the text is the chunk's title.
+            nearest = own[-1] if self._follow else own[0]
+            if not self._question_between(span, nearest):
+                anchor = Span(min(span.start, nearest.at), max(span.end, nearest.until))
+        region = clear_around(anchor, Span(low, high), text, self._blocks, self._context)
+        runs = runs_in(region, text, own, self._context)
         if self._is_example(position, low, high, is_closed):
             return Place([], runs)
         if is_closed and region == (low, high):
             return Place(runs, [], span, region)
-        return self._open_place(runs, span, region)
+        return open_place(runs, span, region, self._context.text, self._follow)
 
-    def _clear_around(self, start: int, end: int, low: int, high: int, text: str) -> Span:
-        """Narrow `low` and `high` to keep the question and other chunks out."""
-        walls = [
-            (block.at, block.until)
-            for block in self._blocks.within(low, high)
-            if block.until - block.at >= _SUBSTANTIAL
-            and block.text != text
-            and self._context.text[block.at : block.until] not in text
-        ]
-        for wall_start, wall_end in (*walls, *self._context.questions):
-            if wall_end <= start:
-                low = max(low, wall_end)
-            elif wall_start >= end:
-                high = min(high, wall_start)
-        return Span(low, high)
-
-    def _runs(self, text: str, own: list[Block], region: Span) -> list[Run]:
-        """The blocks already known, and whatever else lines up between them."""
-        runs, low = [], region.start
-        for block in own:
-            if low <= block.at and block.until <= region.end:
-                runs += [*align(text, self._context.text, low, block.at), block.run]
-                low = block.until
-        return runs + align(text, self._context.text, low, region.end)
-
-    def _open_place(self, runs: list[Run], label: Span, region: Span) -> Place:
-        """No label closes this place, so it may run on into instructions or an example."""
-        text = self._context.text
-        ordered = runs[::-1] if self._follow else runs
-        edge, sure = (region.end if self._follow else region.start), 0
-        for run in ordered:
-            gap = text[run.until : edge] if self._follow else text[edge : run.at]
-            if _is_prose(gap) and (sure or _CLOSES.search(gap)) and (sure or run.start):
-                break
-            edge, sure = (run.at if self._follow else run.until), sure + 1
-        margin = 0 if sure else _SUBSTANTIAL
-        if self._follow:
-            region = Span(max(region.start, edge - margin), region.end)
-        else:
-            region = Span(region.start, min(region.end, edge + margin))
-        return Place(ordered[:sure], ordered[sure:], label, region)
+    def _question_between(self, label: Span, block: Block) -> bool:
+        """Whether the prompt's own question parts the two, rather than a title that repeats it."""
+        low, high = min(label.end, block.until), max(label.start, block.at)
+        questions = self._context.questions
+        return bool(questions) and all(low <= start and end <= high for start, end in questions)
 
     def _is_example(self, position: int, low: int, high: int, is_closed: bool) -> bool:
+        """Whether a label belongs to a worked example, which has sources of its own."""
         label = self._labels[position]
-        if position in self._repeated_labels():
+        if len(self._positions) < len(self._labels) and position in self._repeated_labels:
             return True
-        first = bisect_left(self._mentions, (low,))
-        inside: list[Mention] = self._mentions[first : bisect_left(self._mentions, (high,))]
+        inside = self._mentions[
+            bisect_left(self._mentions, (low,)) : bisect_left(self._mentions, (high,))
+        ]
         is_cited = any(other.handle == label.handle and other.in_sentence for other in inside)
         if is_cited and is_closed and position == 0:
             return True
-        start, _ = self._blocks.gap_around(label.start, *self._context.message_around(label.start))
-        start = max(start, label.start - 200, self._labels[position - 1].end if position else 0)
-        lead = self._context.text[start : label.start]
-        return (is_cited or len(lead.rpartition("xample")[2]) < 40) and opens_an_example(
-            lead, label.style
-        )
+        lead = self._lead(label.start, self._labels[position - 1].end if position else 0)
+        is_near = len(lead.lower().rpartition("example")[2]) < _HEADING_TO_LABEL
+        return (is_cited or is_near) and opens_an_example(lead, label.style)
 
+    @cached_property
     def _repeated_labels(self) -> set[int]:
         """Where numbering starts again, the series with less of the chunks' text is an example."""
-        if self._repeats is not None:
-            return self._repeats
-        self._repeats = set()
-        if len(self._positions) == len(self._labels):
-            return self._repeats
         series: list[list[int]] = []
         previous = len(self._texts)
         for position, label in enumerate(self._labels):
@@ -165,19 +118,18 @@ class Layout:
                 series.append([])
             series[-1].append(position)
             previous = self._ranks[label.handle]
-        weights = {
-            position: sum(map(self._weight, part)) for part in series for position in part[:1]
-        }
-        weight_at = {position: weights[part[0]] for part in series for position in part}
-        best = {
-            handle: max(map(weight_at.__getitem__, at)) for handle, at in self._positions.items()
-        }
-        for part in series:
-            if any(best[self._labels[position].handle] > weights[part[0]] for position in part):
-                self._repeats.update(part)
-        return self._repeats
+        weights = [sum(map(self._own_text_at, positions)) for positions in series]
+        best: dict[str, int] = {}
+        for positions, weight in zip(series, weights, strict=True):
+            for handle in (self._labels[position].handle for position in positions):
+                best[handle] = max(weight, best.get(handle, 0))
+        repeated: set[int] = set()
+        for positions, weight in zip(series, weights, strict=True):
+            if any(best[self._labels[position].handle] > weight for position in positions):
+                repeated.update(positions)
+        return repeated
 
-    def _weight(self, position: int) -> int:
+    def _own_text_at(self, position: int) -> int:
         low, high, _ = self._extent(position)
         texts = self._named[self._labels[position].handle]
         return sum(b.until - b.at for b in self._blocks.within(low, high) if b.text in texts)
@@ -196,43 +148,39 @@ class Layout:
                     and not any(words in host for host in hosts)
                     and not any(b.whole and b.text in hosts for b in self._blocks.within(low, high))
                 )
-        return not opens_an_example(self._lead(block))
+        return not opens_an_example(self._lead(block.at))
 
-    def _unlabelled(self, own: list[Block], title: str) -> Iterator[Place]:
-        if whole := [block.run for block in own if block.whole]:
-            yield Place(whole[:1], [])
-            return
+    def _without_labels(self, own: list[Block], title: str) -> Iterator[Place]:
         done = 0
         for block in own:
             if block.at < done:
                 continue
             first, last = self._context.message_around(block.at)
             low, _ = self._blocks.gap_around(block.at - 1, first, last)
-            high = self._blocks.next_other(block, last)
-            region = self._clear_around(block.at, block.until, min(low, block.at), high, block.text)
-            runs, done = self._runs(block.text, own, region), region.end
+            limits = Span(min(low, block.at), self._blocks.next_other(block, last))
+            anchor = Span(block.at, block.until)
+            region = clear_around(anchor, limits, block.text, self._blocks, self._context)
+            runs, done = runs_in(region, block.text, own, self._context), region.end
+            sure: list[Run] = []
             if self._starts_afresh(block, low == first, title):
-                place = self._open_place(runs, Span(0, 0), Span(runs[0].at, region.end))
-                yield Place(place.runs, place.doubtful)
-            else:
-                yield Place([], runs)
+                onward = [run for run in runs if run.until > block.at]
+                sure = open_place(onward, None, Span(block.at, done), self._context.text).runs
+            yield Place(sure, [run for run in runs if run not in sure])
 
     def _starts_afresh(self, block: Block, is_first: bool, title: str) -> bool:
         """Whether a block is set off as the other chunks are, rather than part of a sentence."""
-        lead = self._lead(block)
+        lead = self._lead(block.at)
         if opens_an_example(lead):
             return False
-        if not _is_prose(lead) or (is_first and block.run.start == 0) or (title and title in lead):
+        if not is_prose(lead) or (is_first and block.run.start == 0) or (title and title in lead):
             return True
-        if self._leads is None:
-            self._leads = {self._lead(other)[-6:] for other in self._blocks.all if other.whole}
-        return lead[-6:] in self._leads or lead.endswith((">", '": "'))
+        return lead[-_SEPARATOR:] in self._separators or lead.endswith((">", '": "'))
 
-    def _lead(self, block: Block) -> str:
-        low, _ = self._blocks.gap_around(block.at - 1, *self._context.message_around(block.at))
-        return self._context.text[max(low, block.at - 200) : block.at]
+    @cached_property
+    def _separators(self) -> set[str]:
+        return {self._lead(block.at)[-_SEPARATOR:] for block in self._blocks.all if block.whole}
 
-
-def _is_prose(gap: str) -> bool:
-    """Someone else's words, rather than markup or the note that a cut leaves."""
-    return not gap.strip(" [(").startswith("...") and bool(_TWO_WORDS.search(_MARKUP.sub(" ", gap)))
+    def _lead(self, at: int, earliest: int = 0) -> str:
+        """The template's own words before this point."""
+        low, _ = self._blocks.gap_around(at - 1, *self._context.message_around(at))
+        return self._context.text[max(low, earliest, at - _LEAD) : at]

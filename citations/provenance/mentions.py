@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from citations.normalise import LINE_HYPHEN, normalise
+from citations.normalise import LINE_HYPHEN, UNSPACED, normalise
 from citations.provenance.context import Context
 from citations.provenance.finder import occurrences
 from citations.provenance.words import splits_word
@@ -12,10 +12,14 @@ from citations.provenance.words import splits_word
 _FEW_HANDLES = 32  # Up to here, a search for each beats reading every token.
 _TOKEN = re.compile(r"[A-Za-z0-9]+")
 # Matched against reversed text: the punctuation before a handle, then the word before that.
-_LEAD = re.compile(r"([\W_]{0,6})([^\W\d]*)")
+_LEAD = re.compile(rf"([\W_]{{0,6}})([^\W\d{UNSPACED}]*)")
+_SENTENCE_GOES_ON = re.compile(r"[.,;。]| (?:and|or) ")
+_BRACKETS = frozenset("[(<{^【（")
+_OPENERS = _BRACKETS | frozenset("\"'`#*|>=")
 _NAMES_A_CHUNK = re.compile(
     r"(?:\w*_)?(?:source|passage|doc|document|chunk|ref|reference|citation|excerpt|snippet|result"
-    r"|evidence|index|marker|(?:doc|document|chunk|source)?id)"
+    r"|evidence|index|marker|(?:doc|document|chunk|source)?id)",
+    re.IGNORECASE,
 )
 _NAMES_SOMETHING_ELSE = re.compile(
     r"(?:\w*_)?(?:p|pp|pages?|page_\w+|rank|score|v|version|year|line|lines|step|rule|fig|figure"
@@ -33,13 +37,23 @@ class Style(NamedTuple):
     opener: str
     closer: str
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether it would be taken for a label even with nothing to compare it to."""
+        return self.opener in _BRACKETS or bool(_NAMES_A_CHUNK.fullmatch(self.word))
+
 
 class Mention(NamedTuple):
     start: int
     end: int
     handle: str
     style: Style
-    in_sentence: bool  # As in "cite like [1]", or a worked example's "It is red [1]."
+    is_led_into: bool  # As in "cite like [1]".
+    sequel: str  # What carries a sentence on past it, as in a worked example's "It is red [1]."
+
+    @property
+    def in_sentence(self) -> bool:
+        return self.is_led_into or bool(self.sequel)
 
 
 def find_mentions(
@@ -72,35 +86,32 @@ def is_token(context: Context, start: int, end: int) -> bool:
 def read_mention(text: str, start: int, end: int, handle: str, low: int = 0) -> Mention | None:
     """`low` is where the chunk before ends: its last word is no part of this label."""
     lead = _LEAD.match(text[max(low, start - 24) : start][::-1])
-    between, word = (lead[1][::-1], lead[2][::-1].lower()) if lead else ("", "")
+    between, word = (lead[1][::-1], lead[2][::-1]) if lead else ("", "")
     opener = "#" if between.endswith("# ") else text[max(0, start - 1) : start]
+    opener = opener if opener in _OPENERS else ""
     closer = text[end : end + 1]
-    opener = "" if opener.isalnum() else opener.strip()
     closer = "" if closer.isalnum() else closer.strip()
+    is_named = _NAMES_A_CHUNK.fullmatch(word) and between.strip(" :#>\"'") == ""
     is_key = "=" in between or between.startswith(('":', "':"))
-    is_named = bool(word) and between.strip() in ("", ":", "#", ">") and _names_a_chunk(word)
-    style = Style(word if is_key or is_named else "", opener, closer)
-    if handle.isdecimal() and not is_named and not _can_be_numbered(word, between, style):
+    is_heading = between == " " and not closer and word[:1].isupper()
+    word = word.lower()
+    style = Style(word if is_named or is_key or is_heading else "", opener, closer)
+    if handle.isdecimal() and not _can_be_numbered(word, between, style, text[end : end + 2]):
         return None
-    in_sentence = (
-        (word in _LEADS_INTO_A_MENTION and between.rstrip("[(\"'") in (" ", ", "))
-        or text.endswith(("e.g. ", "e.g., "), 0, start - len(opener))
-        or (opener in ("[", "(") and text.startswith((".", ",", ";"), end + 1))
-    )
-    return Mention(start, end, handle, style, in_sentence)
+    is_led_into = (
+        word in _LEADS_INTO_A_MENTION and between.rstrip("[(\"'") in (" ", ", ")
+    ) or text.endswith(("e.g. ", "e.g., "), 0, start - len(opener))
+    sequel = _SENTENCE_GOES_ON.match(text, end + 1) if opener in _BRACKETS else None
+    return Mention(start, end, handle, style, is_led_into, sequel[0] if sequel else "")
 
 
-def _names_a_chunk(word: str) -> bool:
-    return bool(_NAMES_A_CHUNK.fullmatch(word))
-
-
-def _can_be_numbered(word: str, between: str, style: Style) -> bool:
+def _can_be_numbered(word: str, between: str, style: Style, after: str) -> bool:
     """Whether a bare number is set off as a label would be."""
-    if style.opener in ("[", "(", "【", "<", "{", "^"):
+    if style.opener in _BRACKETS:
         return True
     if _NAMES_SOMETHING_ELSE.fullmatch(word) and between.strip(" .:=\"'>") == "":
         return style.closer in (".", ")") and between != " " and len(word) > 3
-    if style.word or style.opener in ("#", "*", "|"):
+    if style.word or style.opener in ("#", "*", "|") or after in (" |", ',"'):
         return True
     return style.closer in (".", ")", ":", "]", "|", "：", "、") or not word or "\n" in between
 

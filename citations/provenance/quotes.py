@@ -25,7 +25,7 @@ class Quote:
 
     def find(self, text: str, allowed: Allowed | None = None) -> list[Span]:
         """One span for each piece, or none. `allowed` can rule stretches of the text out."""
-        if not self.pieces:
+        if not self.text or not self.pieces:
             return []
         at = text.find(self.text)
         if at >= 0 and allowed is None and stands_alone(text, at, at + len(self.text)):

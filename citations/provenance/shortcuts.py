@@ -44,7 +44,7 @@ def _label_before(at: int, index: int, retrieved: Retrieved, context: Context) -
             continue
         if handle.isdecimal():
             mention = read_mention(prompt, start, end, handle)
-            if not mention or not (mention.style.word or mention.style.opener == "["):
+            if not mention or not mention.style.is_marked:
                 continue
         return Span(start, end)
     return None

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from citations.normalise import Mapped
 from citations.provenance.alignment import Run, is_whole
 from citations.provenance.context import Context
-from citations.provenance.layout import Layout, Place
+from citations.provenance.layout import Layout
+from citations.provenance.places import Place
 from citations.provenance.quotes import Quote
 from citations.provenance.retrieved import Retrieved
 from citations.provenance.shortcuts import plain_run

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 
 from citations.provenance.context import Context
 from citations.provenance.finder import Finder
@@ -12,6 +13,7 @@ from citations.records import Span
 
 _LONGEST_PASSAGE = 4000
 _ROUND_A_QUOTE = 600
+_NAMED_LABEL = re.compile(r"""\b(?:(?:Source|Passage|Document|ID) \d+:|id(?:=|": ?)"?\d)""")
 _LEFTOVERS = re.compile(
     r"""\A(?:["'][^<>]{0,200}>|[\])>"':.,*|\s]+(?:\w+":\s*")?)|(?:</[\w-]+>\s*|["'}\],\s]*[}\]][,\s]*)*"""
     r"""(?:<[\w-]*\s*|[{\["'#*\-\s]*)\Z"""
@@ -32,7 +34,7 @@ class Unlisted:
         mentions = self._mentions.get(handle, [])
         labels = [mention for mention in mentions if not mention.in_sentence]
         if handle.isdecimal():
-            labels = [label for label in labels if any(label.style)]
+            labels = [label for label in labels if self._is_used_as_label(label)]
         elif not labels:
             return mentions
         return sorted(labels, key=self._likelihood, reverse=True)
@@ -85,6 +87,25 @@ class Unlisted:
         if high - end > _ROUND_A_QUOTE:
             high = max(end, text.rfind(" ", end, end + _ROUND_A_QUOTE))
         return Span(low, high)
+
+    def _is_used_as_label(self, number: Mention) -> bool:
+        style = number.style
+        if style.word and style.is_marked:
+            return True
+        if not any(style):
+            return False
+        if self._opens_line(number.start - len(style.opener)):
+            return True
+        # Within a line, it takes a prompt with no clearer labels, and brackets or a series.
+        siblings = self._labels_like(number)
+        others_open_lines = not style.word and any(self._opens_line(at) for at, _ in siblings[:8])
+        if self._has_named_labels or others_open_lines:
+            return False
+        return style.is_marked or len(siblings) > 1
+
+    @cached_property
+    def _has_named_labels(self) -> bool:
+        return bool(_NAMED_LABEL.search(self._context.text))
 
     def _likelihood(self, label: Mention) -> tuple[bool, bool, int]:
         return (
