@@ -1,4 +1,39 @@
+from functools import cache
+
+import pytest
 from hypothesis import settings
+
+from tests.judges.endpoint import Endpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def _role_fixture(role):
+    @pytest.fixture(name=role)
+    def fixture(db):
+        from tests.making import make_user
+
+        return make_user(role)
+
+    return fixture
+
+
+reviewer, owner, manager, admin = map(_role_fixture, ("reviewer", "owner", "manager", "admin"))
+
+
+@pytest.fixture
+def api(db):
+    """`api(user).post("/queue/next", {...})` calls the API with a token of that user."""
+    from tests.making import Api
+
+    return cache(Api)
+
+
+@pytest.fixture
+def judge(monkeypatch):
+    """A scripted endpoint as the default judge. Set its `script`; it starts by saying yes."""
+    with Endpoint() as endpoint:
+        for name, value in {**endpoint.environ, "REVIEWQUEUE_JUDGE": "openai:scripted"}.items():
+            monkeypatch.setenv(name, value)
+        yield endpoint

@@ -1,0 +1,1 @@
+"""Rates, intervals and judge error. Plain arithmetic, with no database."""

@@ -1,0 +1,1 @@
+"""The Django app: the queue, its pages, its API and its jobs."""

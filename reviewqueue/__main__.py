@@ -1,0 +1,3 @@
+from reviewqueue.cli import main
+
+main()

@@ -1,0 +1,156 @@
+"""Users, their tokens, and the links that let them in. A `None` actor is the command line."""
+
+import secrets
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from reviewqueue import keys
+from reviewqueue.actions import history
+from reviewqueue.errors import ConflictError, RefusedError
+from reviewqueue.models import AccessLink, Entry, Event, Surface, Token, User
+from reviewqueue.queries.accounts import admins
+from reviewqueue.roles import Right, Role
+
+LINK_LIFETIME = timedelta(days=3)
+_USE_NOTED_EVERY = timedelta(minutes=10)
+
+
+def _log(summary: str, actor: User | None) -> None:
+    history.log(Event.Topic.ACCOUNTS, summary, actor)
+
+
+@transaction.atomic
+def add_user(
+    username: str,
+    role: str,
+    actor: User | None,
+    *,
+    email: str = "",
+    password: str | None = None,
+    surfaces: Collection[Surface] = (),
+) -> User:
+    """With no `surfaces` the user sees all of them. With no `password`, send them a link."""
+    if actor:
+        actor.require(Right.ADMINISTER)
+    user = User(username=User.normalize_username(username), role=role, email=email)
+    user.set_password(password)
+    _save(user, surfaces)
+    _log(f"Added the {role} {user}{_limit(surfaces)}", actor)
+    return user
+
+
+@transaction.atomic
+def change_user(
+    user: User, admin: User, *, role: str, email: str, active: bool, surfaces: Collection[Surface]
+) -> None:
+    admin.require(Right.ADMINISTER)
+    remaining = [other for other in admins().select_for_update() if other != user]
+    if not remaining and not (active and role == Role.ADMIN):
+        raise RefusedError("This is the only admin. Make somebody else an admin first.")
+    user.role, user.email, user.is_active = role, email, active
+    _save(user, surfaces)
+    if not user.can(Right.DECIDE):
+        Entry.objects.filter(holder=user).update(holder=None, held_until=None)
+    _log(f"Made {user} {'an active' if active else 'a disabled'} {role}{_limit(surfaces)}", admin)
+
+
+def _save(user: User, surfaces: Collection[Surface]) -> None:
+    if surfaces and user.role == Role.ADMIN:
+        raise RefusedError("An admin cannot be limited to surfaces, being able to lift the limit.")
+    user.limited = bool(surfaces)
+    try:
+        user.clean_fields()
+    except ValidationError as error:
+        raise RefusedError(" ".join(error.messages)) from None
+    if User.objects.filter(username__iexact=user.username).exclude(pk=user.pk).exists():
+        raise RefusedError(f"There is a user called {user.username} already.")
+    user.save()
+    user.surfaces.set(surfaces)
+
+
+def _limit(surfaces: Collection[Surface]) -> str:
+    return f", limited to {', '.join(surface.name for surface in surfaces)}" if surfaces else ""
+
+
+@transaction.atomic
+def make_link(purpose: AccessLink.Purpose, user: User | None, actor: User | None = None) -> str:
+    """The path of a new link, which replaces the earlier ones of its kind."""
+    if actor:
+        actor.require(Right.ADMINISTER)
+        _log(f"Made a password link for {user}", actor)
+    secret = secrets.token_urlsafe(32)
+    AccessLink.objects.filter(purpose=purpose, user=user).delete()
+    AccessLink.objects.create(
+        purpose=purpose,
+        user=user,
+        sha256=keys.sha256(secret),
+        expires_at=timezone.now() + LINK_LIFETIME,
+    )
+    return reverse("welcome", args=[secret])
+
+
+@transaction.atomic
+def use_link(link: AccessLink, password: str, username: str = "") -> User:
+    """Set the password of the link's user, or create the first admin."""
+    if not AccessLink.objects.filter(pk=link.pk).delete()[0]:
+        raise ConflictError("This link has just been used.")
+    if link.user is None:
+        return add_user(username, Role.ADMIN, None, password=password)
+    set_password(link.user, password)
+    return link.user
+
+
+@transaction.atomic
+def set_password(user: User, password: str) -> None:
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    AccessLink.objects.filter(user=user).delete()
+    _log(f"Set the password of {user}", user)
+
+
+@transaction.atomic
+def add_token(
+    user: User,
+    actor: User | None,
+    *,
+    name: str = "",
+    intake_only: bool = False,
+    surfaces: Collection[Surface] = (),
+) -> str:
+    """The secret, which is not kept and cannot be shown again."""
+    if not user.is_active:
+        raise RefusedError(f"{user} is disabled, so a token would not work.")
+    if intake_only and not user.can(Right.IMPORT):
+        raise RefusedError(f"An intake token acts as its user, and a {user.role} cannot import.")
+    secret = f"rq_{secrets.token_urlsafe(32)}"
+    token = Token.objects.create(
+        user=user,
+        name=name,
+        prefix=secret[:9],
+        sha256=keys.sha256(secret),
+        intake_only=intake_only,
+        limited=bool(surfaces),
+    )
+    token.surfaces.set(surfaces)
+    _log(f"Made the token {token} for {user}{_limit(surfaces)}", actor)
+    return secret
+
+
+@transaction.atomic
+def revoke_token(token: Token, actor: User | None) -> None:
+    if actor and actor != token.user:
+        actor.require(Right.ADMINISTER)
+    token.revoked_at = timezone.now()
+    token.save(update_fields=["revoked_at"])
+    _log(f"Revoked the token {token} of {token.user}", actor)
+
+
+def note_use(token: Token) -> None:
+    now = timezone.now()
+    if token.used_at is None or now - token.used_at > _USE_NOTED_EVERY:
+        Token.objects.filter(pk=token.pk).update(used_at=now)

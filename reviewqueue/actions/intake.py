@@ -1,0 +1,174 @@
+"""Taking records in, whichever way they came."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.utils import timezone
+
+from citations.formats import FormatError, Read, Refusal
+from citations.reasons import REASONS
+from reviewqueue import keys, locks
+from reviewqueue.actions import answer_audits, entries, evidence, judging, reports, twins, webhooks
+from reviewqueue.actions.evidence import Checked
+from reviewqueue.models import Answer, Entry, Surface, User
+from reviewqueue.roles import Right
+
+logger = logging.getLogger(__name__)
+
+# One transaction each: short, because reviewers wait behind it on SQLite.
+BATCH_RECORDS = 250
+BATCH_WEIGHT = 4_000_000
+_WEIGHT_OF_A_ROW = 1_000
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    duplicates: int = 0
+    refused: int = 0
+    refusals: list[Refusal] = field(default_factory=list)
+    own_reasons: set[str] = field(default_factory=set)  # Codes that are not in the registry.
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.refused += 1
+        self.refusals.append(refusal)
+
+    def include(self, batch: "Tally") -> None:
+        """Adds counts only, so that a total over a large file stays small."""
+        self.added += batch.added
+        self.duplicates += batch.duplicates
+        self.refused += batch.refused
+        self.own_reasons |= batch.own_reasons
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"added": self.added, "duplicates": self.duplicates, "refused": self.refused}
+
+
+@dataclass
+class Batch:
+    """Records in the order they were read, each checked or refused."""
+
+    items: list[tuple[Read, Checked] | Refusal] = field(default_factory=list)
+    weight: int = 0
+
+
+def take_in(items: Iterable[Read | Refusal], user: User | None) -> Iterator[Tally]:
+    """Store the good records and name the bad ones. `user` is None on the command line."""
+    for batch in batches(items):
+        yield store(batch, user)
+
+
+def batches(items: Iterable[Read | Refusal]) -> Iterator[Batch]:
+    batch = Batch()
+    try:
+        for item in items:
+            _check_into(batch, item)
+            if len(batch.items) >= BATCH_RECORDS or batch.weight >= BATCH_WEIGHT:
+                yield batch
+                batch = Batch()
+    except FormatError:
+        yield batch  # What came before the break in the file is good.
+        raise
+    if batch.items:
+        yield batch
+
+
+def _check_into(batch: Batch, item: Read | Refusal) -> None:
+    if isinstance(item, Refusal):
+        batch.items.append(item)
+        batch.weight += len(str(item.raw))
+        return
+    try:
+        checked = Checked.of(item.answer)
+    except Exception as error:  # A fault of ours on one record must not cost the others.
+        logger.exception("Checking the record at %s failed", item.place)
+        message = f"Checking this record failed with {type(error).__name__}. Please report it."
+        batch.items.append(Refusal(item.place, "record", message, item.raw))
+    else:
+        batch.items.append((item, checked))
+        batch.weight += sum(len(text) + _WEIGHT_OF_A_ROW for text in checked.texts())
+
+
+@transaction.atomic
+def store(batch: Batch, user: User | None) -> Tally:
+    if user:
+        user.require(Right.IMPORT)
+    records = [item[1].record for item in batch.items if not isinstance(item, Refusal)]
+    surfaces = _surfaces({record.surface for record in records}, user)
+    locks.lock_intake(surface.pk for surface in surfaces.values())
+    request_keys = {
+        keys.request_key(surfaces[record.surface].pk, record.request_id)
+        for record in records
+        if record.surface in surfaces
+    }
+    stored = Answer.objects.filter(request_key__in=request_keys)
+    known = {
+        (request_key, identity): fingerprint
+        for request_key, identity, fingerprint in stored.values_list(
+            "request_key", "identity", "fingerprint"
+        )
+    }
+    earlier = {request_key for request_key, _ in known}
+    tally, new = _sort_out(batch, surfaces, known)
+    if new:
+        _add(new, earlier, mixed=twins.mixed_requests(known))
+    return tally
+
+
+def _surfaces(names: set[str], user: User | None) -> dict[str, Surface]:
+    """Those of the named surfaces that this user may send to. New ones are made on first use."""
+    found = Surface.objects.filter(name__in=names)
+    if user and user.surface_ids is not None:
+        return {surface.name: surface for surface in found.filter(user.scope("pk"))}
+    surfaces = {surface.name: surface for surface in found}
+    for name in sorted(names - set(surfaces)):
+        surfaces[name], _ = Surface.objects.get_or_create(name=name)
+    return surfaces
+
+
+def _sort_out(
+    batch: Batch, surfaces: dict[str, Surface], known: dict[tuple[int, str], str]
+) -> tuple[Tally, list[tuple[Surface, Checked]]]:
+    tally, new = Tally(), []
+    for item in batch.items:
+        if isinstance(item, Refusal):
+            tally.refuse(item)
+            continue
+        read, checked = item
+        record = checked.record
+        if not (surface := surfaces.get(record.surface)):
+            message = f"You are limited to other surfaces than {record.surface!r}."
+            tally.refuse(Refusal(read.place, "surface", message, read.raw))
+            continue
+        key = keys.request_key(surface.pk, record.request_id), checked.identity
+        if key not in known:
+            known[key] = record.fingerprint
+            new.append((surface, checked))
+            tally.added += 1
+            if record.imported and record.imported.reason not in ("", *REASONS):
+                tally.own_reasons.add(record.imported.reason)
+        elif record.imported or known[key] == record.fingerprint:
+            tally.duplicates += 1
+        else:
+            message = (
+                f"Conflict: the request_id {record.request_id!r} is stored with other content. "
+                "Records never change; send this one under a new id."
+            )
+            tally.refuse(Refusal(read.place, "request_id", message, read.raw))
+    return tally, new
+
+
+def _add(new: Sequence[tuple[Surface, Checked]], earlier: set[int], mixed: set[int]) -> None:
+    touched = earlier & {keys.request_key(s.pk, checked.record.request_id) for s, checked in new}
+    locks.lock_requests(touched)
+    related = Entry.objects.filter(request_key__in=touched).select_related("decision")
+    standings = evidence.write(new, list(related.order_by("pk")), timezone.now())
+    entries.reconcile([s for s in standings if s.answer.request_key not in mixed])
+    twins.join([s for s in standings if s.answer.request_key in mixed])
+    judging.owe(standings)
+    answer_audits.owe(standings)
+    reports.recount(standings)
+    webhooks.announce_claims(standings)

@@ -1,0 +1,54 @@
+"""Surface policy and reason owners."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+
+from citations.formats.parse import LONGEST_SURFACE
+from reviewqueue.actions import history, jobs
+from reviewqueue.errors import RefusedError
+from reviewqueue.models import Entry, Event, Job, ReasonOwner, Surface, User
+from reviewqueue.queries.judges import NO_JUDGE, judge_name
+from reviewqueue.roles import Right
+
+
+def ensure(name: str) -> Surface:
+    if not 0 < len(name.strip()) <= LONGEST_SURFACE:
+        raise RefusedError(f"A surface needs a name of at most {LONGEST_SURFACE} characters.")
+    return Surface.objects.get_or_create(name=name.strip())[0]
+
+
+@transaction.atomic
+def set_policy(name: str, admin: User, policy: Mapping[str, Any]) -> Surface:
+    """Makes the surface if need be. Answers that have arrived keep their sampling and mode."""
+    admin.require(Right.ADMINISTER)
+    surface = ensure(name)
+    changes = {key: value for key, value in policy.items() if getattr(surface, key) != value}
+    for key, value in changes.items():
+        setattr(surface, key, value)
+    if surface.enforces and judge_name(surface) == NO_JUDGE:
+        raise RefusedError("Enforcing needs a judge: without one, every answer would be held.")
+    surface.save(update_fields=changes)
+    if "high_stakes" in changes:
+        unfinished = surface.entries.exclude(state=Entry.State.SUPERSEDED)
+        unfinished.update(routine=not surface.high_stakes)
+    if "judge" in changes:
+        jobs.release(surface.jobs.filter(lane=Job.Lane.JUDGE))
+    if changes:
+        told = ", ".join(f"{key.replace('_', ' ')} to {value!r}" for key, value in changes.items())
+        history.log(Event.Topic.SETTINGS, f"Set {told} on {surface}", admin, surface=surface)
+    return surface
+
+
+@transaction.atomic
+def set_reason_owners(owners: Mapping[str, User | None], admin: User) -> None:
+    """None gives a reason back to the first admin."""
+    admin.require(Right.ADMINISTER)
+    for reason, owner in owners.items():
+        if owner:
+            ReasonOwner.objects.update_or_create(reason=reason, defaults={"owner": owner})
+        else:
+            ReasonOwner.objects.filter(reason=reason).delete()
+        summary = f"Gave the reason {reason} to {owner or 'the first admin'}"
+        history.log(Event.Topic.SETTINGS, summary, admin)

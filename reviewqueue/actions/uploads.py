@@ -1,0 +1,78 @@
+"""Files sent from the import page. They wait in the database until a job has read them."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from citations.formats import refused_line
+from reviewqueue.actions import history, intake, jobs
+from reviewqueue.errors import ConflictError
+from reviewqueue.models import Event, Job, RefusedRecord, Upload, UploadPart, User
+from reviewqueue.roles import Right
+
+PART_BYTES = 1024 * 1024
+
+
+def receive(file: "UploadedFile[bytes]", user: User) -> Upload:
+    """Not one transaction: a large file would keep every reviewer waiting on SQLite."""
+    user.require(Right.IMPORT)
+    upload = Upload.objects.create(user=user, name=file.name or "upload", size=file.size or 0)
+    try:
+        for index in count():
+            if not (data := file.read(PART_BYTES)):
+                break
+            UploadPart.objects.create(upload=upload, index=index, data=data)
+    except Exception:
+        upload.delete()
+        raise
+    return upload
+
+
+@transaction.atomic
+def start(upload: Upload, user: User, options: Mapping[str, Any]) -> None:
+    user.require(Right.IMPORT)
+    waiting = Upload.objects.filter(pk=upload.pk, state=Upload.State.PREVIEW)
+    if waiting.update(state=Upload.State.RUNNING, options=dict(options)):
+        jobs.enqueue("upload", Job.Lane.INTAKE, {"upload_id": upload.pk})
+        history.log(Event.Topic.IMPORTS, f"Imported the file {upload.name}", user)
+
+
+@transaction.atomic
+def discard(upload: Upload, user: User) -> None:
+    user.require(Right.IMPORT)
+    if not Upload.objects.filter(pk=upload.pk).exclude(state=Upload.State.RUNNING).delete()[0]:
+        raise ConflictError("This file is being imported, so it cannot be removed yet.")
+
+
+@transaction.atomic
+def store_batch(upload: Upload, batch: intake.Batch, bytes_read: int) -> None:
+    """Records and progress are saved together, so a restart neither loses nor recounts one."""
+    current = Upload.objects.select_for_update().get(pk=upload.pk)
+    if current.records_read != upload.records_read:
+        raise ConflictError("Another worker has taken this upload over.")
+    tally = intake.store(batch, upload.user)
+    RefusedRecord.objects.bulk_create(
+        RefusedRecord(
+            upload=upload,
+            place=refusal.place,
+            message=refusal.message,
+            line=refused_line(refusal.place, refusal.field, refusal.message, refusal.raw),
+        )
+        for refusal in tally.refusals
+    )
+    upload.added += tally.added
+    upload.duplicates += tally.duplicates
+    upload.refused += tally.refused
+    upload.own_reasons = sorted({*upload.own_reasons, *tally.own_reasons})
+    upload.bytes_read = bytes_read
+    upload.save()
+
+
+@transaction.atomic
+def end(upload_id: int, error: str = "") -> None:
+    running = Upload.objects.filter(pk=upload_id, state=Upload.State.RUNNING)
+    running.update(state=Upload.State.FAILED if error else Upload.State.DONE, error=error)
+    UploadPart.objects.filter(upload=upload_id).delete()

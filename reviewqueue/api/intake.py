@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Router, Status
+from pydantic import BaseModel, Field
+
+from citations.formats import FormatError, TooLargeError, read_records
+from reviewqueue.actions import intake
+from reviewqueue.api.auth import TokenAuth, caller
+from reviewqueue.api.common import Problem
+from reviewqueue.queries.intake import read_options
+from reviewqueue.roles import Right
+
+MOST_ERRORS = 1_000
+_RECORD = {"type": "object", "description": "A failure record, an answer record or a provider call"}
+_BODY = {
+    "required": True,
+    "content": {
+        "application/json": {"schema": {"oneOf": [_RECORD, {"type": "array", "items": _RECORD}]}},
+        "application/x-ndjson": {"schema": {"type": "string"}},
+        "text/csv": {"schema": {"type": "string"}},
+    },
+}
+
+router = Router(tags=["records"])
+
+
+class RecordProblem(BaseModel):
+    place: str
+    field: str
+    message: str
+
+
+class Receipt(BaseModel):
+    added: int
+    duplicates: int
+    refused: int
+    errors: list[RecordProblem] = Field(description=f"The first {MOST_ERRORS} refused records")
+    own_reasons: list[str] = Field([], description="Reason codes kept as groups of their own")
+    detail: str = Field("", description="Why the rest of the body could not be read")
+
+
+@router.post(
+    "/records",
+    auth=TokenAuth(Right.IMPORT, intake=True),
+    response={frozenset({200, 400, 413, 422}): Receipt, frozenset({401, 403, 411, 503}): Problem},
+    exclude_unset=True,
+    openapi_extra={"requestBody": _BODY},
+)
+def add_records(request: HttpRequest, surface: str = "") -> Status[Any]:
+    """Store one record, a JSON list, JSON Lines or CSV. Sending a record again is harmless."""
+    if not request.META.get("CONTENT_LENGTH") and "Transfer-Encoding" in request.headers:
+        # Behind some servers Django sees a chunked body as empty.
+        return Status(411, {"detail": "Send the body with a Content-Length."})
+    total, status = intake.Tally(), 200
+    errors: list[RecordProblem] = []
+    more: dict[str, Any] = {}
+    try:
+        items = read_records(request, options=read_options(surface=surface, total="body"))
+        for tally in intake.take_in(items, caller(request)):
+            total.include(tally)
+            for refusal in tally.refusals[: MOST_ERRORS - len(errors)]:
+                errors.append(RecordProblem.model_validate(refusal, from_attributes=True))
+    except FormatError as error:
+        status, more["detail"] = 413 if isinstance(error, TooLargeError) else 400, str(error)
+    if status == 200 and total.refused and not (total.added or total.duplicates):
+        status = 422
+    if total.own_reasons:
+        more["own_reasons"] = sorted(total.own_reasons)
+    return Status(status, {**total.counts, "errors": errors, **more})

@@ -1,0 +1,109 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Body, Query, Router, Status
+
+from reviewqueue.actions import decisions, holds, undo
+from reviewqueue.api import shapes
+from reviewqueue.api.auth import TokenAuth, caller
+from reviewqueue.api.common import Cursor, Page, PathId, page_of, problems
+from reviewqueue.models import Entry
+from reviewqueue.queries import exports, queue
+from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.roles import Right
+
+READ, DECIDE = TokenAuth(Right.READ), TokenAuth(Right.DECIDE)
+
+router = Router(tags=["queue"])
+
+
+@router.get("/queue", auth=READ, response={200: shapes.Queue, **problems()})
+def get_queue(request: HttpRequest, wanted: Query[EntryFilter]) -> dict[str, Any]:
+    """The open entries, counted by reason."""
+    groups = [
+        {
+            "reason": group.about.code,
+            "family": group.about.family,
+            "title": group.about.title,
+            "meaning": group.about.meaning,
+            "usual_fix": group.about.usual_fix,
+            "owner": group.owner and group.owner.username,
+            "open": group.open,
+            "held": group.held,
+            "oldest": exports.moment(group.oldest),
+            "recent": group.recent,
+            "earlier": group.earlier,
+        }
+        for group in queue.groups(caller(request), wanted)
+    ]
+    return {"open": sum(group["open"] for group in groups), "groups": groups}
+
+
+@router.post(
+    "/queue/next", auth=DECIDE, response={200: shapes.FailureRecord, 204: None, **problems(413)}
+)
+def take_next(request: HttpRequest, wanted: Body[EntryFilter | None] = None) -> Any:
+    """Hold the next entry. With none free, `Held-By-Others` says how many others hold."""
+    wanted = wanted or EntryFilter()
+    if entry := holds.take_next(caller(request), wanted):
+        return next(exports.entry_rows([entry]))
+    held = queue.held_by_others(caller(request), wanted).total()
+    return HttpResponse(status=204, headers={"Held-By-Others": str(held)})
+
+
+@router.get("/entries", auth=READ, response={200: Page[shapes.ListedEntry], **problems()})
+def list_entries(
+    request: HttpRequest, wanted: Query[EntryFilter], at: Query[Cursor]
+) -> dict[str, Any]:
+    entries = wanted.entries(caller(request)).prefetch_related("surface", "holder")
+    return page_of(entries, at, lambda page: map(_listed, page))
+
+
+@router.get("/entries/{id}", auth=READ, response={200: shapes.WholeEntry, **problems(404)})
+def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
+    entry = queue.entry_for(caller(request), id)
+    return {
+        **_listed(entry),
+        **next(exports.entry_rows([entry])),
+        "suspect_detail": entry.suspect_detail or None,
+        "history": [exports.decision_row(decision) for decision in queue.history_of(entry)],
+    }
+
+
+@router.post(
+    "/entries/{id}/decision",
+    auth=DECIDE,
+    response={201: shapes.Decision, **problems(404, 409, 413)},
+)
+def decide(request: HttpRequest, id: PathId, body: shapes.DecisionRequest) -> Status[Any]:
+    """409 when somebody else holds the entry or has decided it."""
+    entry = queue.entry_for(caller(request), id)
+    return Status(201, exports.decision_row(decisions.decide(entry, caller(request), body.choice)))
+
+
+@router.post(
+    "/decisions/{id}/undo", auth=DECIDE, response={200: shapes.Decision, **problems(404, 409)}
+)
+def undo_decision(request: HttpRequest, id: PathId) -> dict[str, Any]:
+    """Returns the reversal. A bulk decision is undone as a whole."""
+    reversals = undo.undo(queue.decision_for(caller(request), id), caller(request))
+    return exports.decision_row(next((r for r in reversals if r.reverses_id == id), reversals[0]))
+
+
+def _listed(entry: Entry) -> dict[str, Any]:
+    return {
+        "id": entry.pk,
+        "state": entry.state,
+        "reason": entry.reason,
+        "surface": entry.surface.name,
+        "request_id": entry.request_id,
+        "created_at": exports.moment(entry.given_at),
+        "claim": entry.excerpt,
+        "chunk_id": entry.chunk_id or None,
+        "model": entry.model or None,
+        "suspect": entry.suspect or None,
+        "supported_together": entry.supported_together,
+        "cause": entry.cause_id,
+        "decision": entry.decision_id,
+        "held_by": entry.holder.username if entry.is_held and entry.holder else None,
+    }

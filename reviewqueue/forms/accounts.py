@@ -1,0 +1,80 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+
+from reviewqueue.forms.fields import Text
+from reviewqueue.models import Surface, User
+from reviewqueue.queries.accounts import surfaces_of
+from reviewqueue.roles import Right, Role
+
+_ROLES = {
+    Role.REVIEWER: "Reviewer: decides on entries",
+    Role.OWNER: "Owner: also manages causes, imports and exports",
+    Role.MANAGER: "Manager: reads and exports",
+    Role.ADMIN: "Admin: everything, with users and settings",
+}
+
+
+def _surfaces() -> "forms.ModelMultipleChoiceField[Surface]":
+    return forms.ModelMultipleChoiceField(
+        Surface.objects.all(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        label="Limit to surfaces",
+        help_text="Tick none for all of them, new ones included.",
+    )
+
+
+def _password(label: str) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": "new-password"})
+    return forms.CharField(label=label, strip=False, widget=widget)
+
+
+class PasswordForm(forms.Form):
+    username = forms.CharField(label="User name", max_length=150)
+    password = _password("New password")
+    again = _password("Once more")
+
+    def __init__(self, user: User | None, *args: Any) -> None:
+        super().__init__(*args)
+        self.user = user
+        self.fields["username"].widget.attrs["autocomplete"] = "username"
+        self.fields["password"].help_text = "At least 8 characters, and not a common one."
+        if user:
+            self.fields["username"].initial, self.fields["username"].disabled = user.username, True
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        validate_password(password, self.user)
+        return password
+
+    def clean_again(self) -> None:
+        if self.cleaned_data["again"] != self.data.get("password"):
+            raise forms.ValidationError("The two passwords differ.")
+
+
+class NewUserForm(forms.Form):
+    username = forms.CharField(label="User name", max_length=150)
+    email = forms.EmailField(required=False, help_text="For notices and password resets.")
+    role = forms.ChoiceField(choices=_ROLES)
+    surfaces = _surfaces()
+
+
+class UserForm(NewUserForm):
+    username = None  # type: ignore[assignment]
+    active = forms.BooleanField(required=False, label="May sign in and use their tokens")
+
+
+class TokenForm(forms.Form):
+    name = Text(label="What it is for", max_length=100)
+    intake_only = forms.BooleanField(
+        required=False, label="Only send records and read their results"
+    )
+    surfaces = _surfaces()
+
+    def __init__(self, user: User, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["surfaces"].queryset = surfaces_of(user)  # type: ignore[attr-defined]
+        if not user.can(Right.IMPORT):
+            del self.fields["intake_only"]

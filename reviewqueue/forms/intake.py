@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.template.defaultfilters import filesizeformat
+
+from citations.formats import FIELDS, Preview
+from reviewqueue.forms.fields import Text
+
+_AS_METADATA = "-"
+_ORDERS = {"": None, "day": True, "month": False}
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(help_text="JSON Lines, JSON, CSV, TSV or xlsx, gzipped or not.")
+
+    def clean_file(self) -> "UploadedFile[bytes]":
+        file: UploadedFile[bytes] = self.cleaned_data["file"]
+        if (file.size or 0) > settings.LIMITS.upload_bytes:
+            limit = filesizeformat(settings.LIMITS.upload_bytes)
+            raise forms.ValidationError(f"The file is over the limit of {limit} (upload_bytes).")
+        return file
+
+
+class ReadingForm(forms.Form):
+    """How to read an upload: the user's corrections to what was understood."""
+
+    surface = Text(required=False, max_length=100, help_text="For records that name none.")
+    order = forms.ChoiceField(
+        required=False,
+        label="Order of dates",
+        choices={"": "Choose…", "day": "Day first", "month": "Month first"},
+    )
+
+    def __init__(self, understood: Preview, *args: Any) -> None:
+        super().__init__(*args)
+        self.understood = understood.headers
+        self.fields["surface"].widget.attrs["placeholder"] = "default"
+        if understood.ask_day_order:
+            self.fields[
+                "order"
+            ].help_text = f"{understood.ambiguous_date} could be read either way."
+        else:
+            del self.fields["order"]
+        choices = {_AS_METADATA: "Keep as metadata"} | {
+            f: f"{f}: {about}" for f, about in FIELDS.items()
+        }
+        for index, (header, field) in enumerate(self.understood.items()):
+            self.fields[f"column-{index}"] = forms.ChoiceField(
+                required=False,
+                label=header or "No header",
+                choices=choices,
+                initial=field or _AS_METADATA,
+            )
+
+    @property
+    def columns(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("column-")]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        given = self.cleaned_data if self.is_valid() else {}
+        chosen = {
+            header: choice.replace(_AS_METADATA, "")
+            for index, header in enumerate(self.understood)
+            if (choice := given.get(f"column-{index}"))
+        }
+        return {
+            "surface": given.get("surface", ""),
+            "day_first": _ORDERS[given.get("order", "")],
+            "columns": {header: f for header, f in chosen.items() if f != self.understood[header]},
+        }

@@ -1,0 +1,78 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+
+from citations.reasons import describe
+from judges.base import JudgeError
+from reviewqueue import keys
+from reviewqueue.forms.fields import Text
+from reviewqueue.models import Surface, User
+from reviewqueue.queries.accounts import possible_owners
+from reviewqueue.queries.judges import load_judge
+
+
+class NewSurfaceForm(forms.Form):
+    name = Text(
+        max_length=100,
+        help_text="Records create their surface too. Add one here to set its policy first.",
+    )
+
+
+class PolicyForm(forms.Form):
+    mode = forms.ChoiceField(choices=Surface.Mode.choices, widget=forms.RadioSelect)
+    high_stakes = forms.BooleanField(
+        required=False,
+        help_text="Judges every answer, queues uncited claims, and comes first in review.",
+    )
+    judged_share = forms.FloatField(
+        label="Share of answers to judge",
+        min_value=0,
+        max_value=1,
+        help_text="From 0 to 1. The deterministic checks always run on everything.",
+    )
+    judge = forms.CharField(
+        required=False,
+        max_length=300,
+        help_text="openai:MODEL, anthropic:MODEL, local or none. Leave it empty for the default.",
+    )
+    queue_uncited = forms.BooleanField(required=False, label="Queue uncited claims")
+    queue_supported_together = forms.BooleanField(
+        required=False,
+        label="Queue claims that are only supported together",
+        help_text="No cited passage is enough alone, but read as one they are.",
+    )
+
+    def __init__(self, surface: Surface, *args: Any) -> None:
+        super().__init__(*args)
+        self.initial = {name: getattr(surface, name) for name in self.fields}
+
+    def clean_judge(self) -> str:
+        name: str = self.cleaned_data["judge"]
+        if name and "judge" in self.changed_data:
+            try:
+                load_judge(name)
+            except JudgeError as error:
+                raise forms.ValidationError(str(error)) from None
+        return name
+
+
+class OwnersForm(forms.Form):
+    """Fields are named by a hash, because a team's own reason code can be any text."""
+
+    def __init__(self, owners: Mapping[str, int | None], *args: Any) -> None:
+        super().__init__(*args)
+        self.codes = {keys.digest(code): code for code in owners}
+        for name, code in self.codes.items():
+            self.fields[name] = forms.ModelChoiceField(
+                possible_owners(),
+                required=False,
+                initial=owners[code],
+                empty_label="The first admin",
+                label=describe(code).title,
+                help_text=describe(code).usual_fix,
+            )
+
+    @property
+    def changes(self) -> dict[str, User | None]:
+        return {self.codes[name]: self.cleaned_data[name] for name in self.changed_data}

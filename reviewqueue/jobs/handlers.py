@@ -1,0 +1,21 @@
+"""Which function does each kind of job. Every handler is safe to run twice."""
+
+from collections.abc import Callable
+
+from reviewqueue.jobs import answer_audits, calibration, causes, intake, judging, reports, webhooks
+
+HANDLERS: dict[str, Callable[..., None]] = {
+    "upload": intake.import_upload,
+    "judge": judging.judge_answer,
+    "suspect": judging.find_suspects,
+    "recheck": judging.recheck,
+    "test_judge": judging.try_judge,
+    **answer_audits.HANDLERS,
+    **calibration.HANDLERS,
+    **causes.HANDLERS,
+    **reports.HANDLERS,
+    **webhooks.HANDLERS,
+}
+
+# Called with the job's arguments when it has failed too often.
+ON_GIVING_UP: dict[str, Callable[..., None]] = {"upload": intake.abandon_upload}

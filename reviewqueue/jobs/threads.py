@@ -1,0 +1,57 @@
+"""Jobs without a broker: a few threads in this process."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import DatabaseError, InterfaceError, connection
+
+from reviewqueue import wakeups
+from reviewqueue.actions import judges
+from reviewqueue.jobs.runner import run_next
+from reviewqueue.models import Job
+
+logger = logging.getLogger(__name__)
+
+THREADS = {Job.Lane.QUICK: 1, Job.Lane.INTAKE: 1, Job.Lane.JUDGE: 3, Job.Lane.OUTBOUND: 1}
+_POLL_SECONDS = 1  # Another process, such as `import`, cannot ring this one's bell.
+_GRACE_SECONDS = 5
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    judges.resume_all()
+    stop = threading.Event()
+    threads = [
+        threading.Thread(target=_work, args=(lane, stop), name=f"jobs-{lane}", daemon=True)
+        for lane, count in THREADS.items()
+        for _ in range(count)
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for lane in THREADS:
+            wakeups.bells[lane].set()
+        # A job that takes longer is picked up again when its lease ends.
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+
+def _work(lane: str, stop: threading.Event) -> None:
+    bell = wakeups.bells[lane]
+    while not stop.is_set():
+        try:
+            if run_next(lane):
+                continue
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("Jobs are waiting for the database (%s)", type(error).__name__)
+            connection.close()
+        if bell.wait(_POLL_SECONDS) and not stop.is_set():
+            bell.clear()
+    connection.close()

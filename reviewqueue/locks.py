@@ -1,0 +1,27 @@
+"""Transaction locks for PostgreSQL. On SQLite every transaction already runs alone."""
+
+from collections.abc import Iterable
+
+from django.db import connection
+
+_REQUESTS, _SURFACES = 7101, 7102
+_STRIPES = 256  # Bounds the locks that one bulk decision needs.
+
+
+def lock_requests(request_keys: Iterable[int]) -> None:
+    """Take before changing entries: holds, decisions and verdicts span a request's rows."""
+    _lock(_REQUESTS, {key % _STRIPES for key in request_keys})
+
+
+def lock_intake(surface_ids: Iterable[int]) -> None:
+    """Take before storing records, and before `lock_requests`."""
+    _lock(_SURFACES, set(surface_ids))
+
+
+def _lock(space: int, numbers: set[int]) -> None:
+    if connection.vendor == "postgresql" and numbers:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT pg_advisory_xact_lock(%s, n) FROM unnest(%s::int[]) AS n",
+                [space, sorted(numbers)],  # One order for everybody, so nobody deadlocks.
+            )

@@ -1,0 +1,63 @@
+import json
+import sys
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from citations.formats import FormatError, refused_line
+from reviewqueue.actions import intake
+from reviewqueue.errors import RefusedError
+from reviewqueue.management import base, files
+from reviewqueue.models import Job
+
+
+class Command(base.Command):
+    help = "Store records, run the deterministic checks, and leave judging to jobs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        files.add_arguments(parser)
+        parser.add_argument("--json", action="store_true", help="print the counts as JSON")
+        parser.add_argument(
+            "--refused", metavar="FILE", type=Path, help="write refused records here, to mend"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        names, refused_path = options["files"], options["refused"]
+        files.require_all(names)
+        if refused_path and refused_path.resolve() in [Path(name).resolve() for name in names]:
+            raise RefusedError("--refused names a file that is being imported. Choose another.")
+        total = intake.Tally()
+        with ExitStack() as stack:
+            refused = stack.enter_context(refused_path.open("wb")) if refused_path else None
+            all_read = all([self._import(name, options, total, refused) for name in names])  # noqa: C419
+        if not all_read and not any(total.counts.values()):
+            sys.exit(base.COULD_NOT_RUN)
+        self._report(total, options["json"])
+        if total.refused or not all_read:
+            sys.exit(base.SOMETHING_FAILED)
+
+    def _import(
+        self, name: str, options: dict[str, Any], total: intake.Tally, refused: IO[bytes] | None
+    ) -> bool:
+        try:
+            with files.records_in(name, options, self.console) as records:
+                for tally in intake.take_in(records, None):
+                    total.include(tally)
+                    for bad in tally.refusals:
+                        self.say(f"{name}, {bad.place}: {bad.message}")
+                        if refused:
+                            refused.write(refused_line(bad.place, bad.field, bad.message, bad.raw))
+        except FormatError as error:
+            self.say(f"{name}: {error}")
+            return False
+        return True
+
+    def _report(self, total: intake.Tally, as_json: bool) -> None:
+        if total.own_reasons:
+            codes = ", ".join(sorted(total.own_reasons))
+            self.say(f"Kept your own reason codes, each as a group: {codes}")
+        if total.added and (owed := Job.objects.filter(kind="judge").count()):
+            self.say(f"Answers waiting for the judge: {owed:,}. `serve` or `work` will judge them.")
+        words = ", ".join(f"{count:,} {name}" for name, count in total.counts.items())
+        self.stdout.write(json.dumps(total.counts) if as_json else words)

@@ -1,0 +1,81 @@
+"""Reading records from the files named on the command line."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import open as open_with_progress
+
+from citations.formats import FIELDS, Read, Refusal, read_records
+from reviewqueue.queries.intake import read_options
+
+STDIN = "-"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="JSON Lines, JSON, CSV or xlsx; - is standard input",
+    )
+    parser.add_argument("--surface", default="", help="for records that name none")
+    parser.add_argument(
+        "--column",
+        action="append",
+        type=_column,
+        default=[],
+        metavar="HEADER=FIELD",
+        help="read a column as this field",
+    )
+    order = parser.add_mutually_exclusive_group()
+    order.add_argument(
+        "--day-first", action="store_true", default=None, help="03/04/2026 is the 3rd of April"
+    )
+    order.add_argument(
+        "--month-first",
+        action="store_false",
+        dest="day_first",
+        default=None,
+        help="the 4th of March",
+    )
+
+
+def _column(text: str) -> tuple[str, str]:
+    header, _, field = text.rpartition("=")
+    if not header or field not in ("", *FIELDS):
+        raise ArgumentTypeError(f"write HEADER=FIELD, with a field out of: {', '.join(FIELDS)}")
+    return header, field
+
+
+def require_all(names: Sequence[str]) -> None:
+    """A mistyped name should stop the command before it has done half its work."""
+    for name in names:
+        if name != STDIN and not Path(name).is_fifo():
+            Path(name).open("rb").close()
+
+
+@contextmanager
+def records_in(
+    name: str, arguments: Mapping[str, Any], progress: Console | None
+) -> Iterator[Iterator[Read | Refusal]]:
+    options = read_options(
+        surface=arguments["surface"],
+        day_first=arguments["day_first"],
+        columns=dict(arguments["column"]),
+        total="none",
+    )
+    if name == STDIN:
+        yield read_records(sys.stdin.buffer, "", options)
+    elif progress and progress.is_terminal and Path(name).is_file():
+        with open_with_progress(
+            name, "rb", description="Reading", console=progress, transient=True
+        ) as file:
+            yield read_records(file, name, options)
+    else:
+        with Path(name).open("rb") as file:
+            yield read_records(file, name, options)

@@ -1,0 +1,80 @@
+from functools import cached_property
+
+from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.utils import timezone
+
+from reviewqueue.models.fields import ExactText
+from reviewqueue.models.surfaces import Surface
+from reviewqueue.roles import RIGHTS, Right, Role
+
+
+class User(AbstractUser):
+    role = models.CharField(max_length=10, choices=Role, default=Role.REVIEWER)
+    limited = models.BooleanField(default=False)  # To `surfaces`.
+    surfaces = models.ManyToManyField(Surface, blank=True, related_name="+")
+
+    REQUIRED_FIELDS = ["role"]
+
+    class Meta:
+        ordering = ["username"]
+
+    @cached_property
+    def surface_ids(self) -> frozenset[int] | None:
+        """The surfaces this user may see, or None for all. A token may narrow it further."""
+        return frozenset(self.surfaces.values_list("pk", flat=True)) if self.limited else None
+
+    @cached_property
+    def may(self) -> dict[str, bool]:
+        """For templates: `user.may.decide`."""
+        return {right.name.lower(): self.can(right) for right in Right}
+
+    def can(self, right: Right) -> bool:
+        return self.is_active and right in RIGHTS[self.role]
+
+    def require(self, right: Right) -> None:
+        if not self.can(right):
+            raise PermissionDenied(f"The {self.role} role cannot {right}.")
+
+    def sees(self, surface_id: int) -> bool:
+        return self.surface_ids is None or surface_id in self.surface_ids
+
+    def scope(self, field: str = "surface") -> models.Q:
+        """A filter for rows whose `field` is a surface this user may see."""
+        if self.surface_ids is None:
+            return models.Q()
+        return models.Q(**{f"{field}__in": self.surface_ids})
+
+
+class Token(models.Model):
+    """Acts as its user in the API. Only a hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = ExactText(blank=True)
+    prefix = models.CharField(max_length=12)
+    sha256 = models.CharField(max_length=64, unique=True)
+    intake_only = models.BooleanField(default=False)
+    limited = models.BooleanField(default=False)  # To `surfaces`.
+    surfaces = models.ManyToManyField(Surface, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.prefix}…"
+
+
+class AccessLink(models.Model):
+    class Purpose(models.TextChoices):
+        FIRST_ADMIN = "first_admin"
+        SET_PASSWORD = "set_password"
+        SIGN_IN = "sign_in"
+
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    sha256 = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.purpose} link"

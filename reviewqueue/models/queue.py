@@ -1,0 +1,217 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from citations import reasons
+from reviewqueue.models.accounts import User
+from reviewqueue.models.evidence import Answer, Chunk, Citation, Claim, Content
+from reviewqueue.models.fields import ExactText
+from reviewqueue.models.surfaces import Surface
+
+_OPEN = models.Q(state="open")
+
+
+def _where_set(field: str, name: str) -> models.Index:
+    """An index that leaves out the many rows where the field is null."""
+    return models.Index(
+        fields=[field], name=name, condition=models.Q(**{f"{field}__isnull": False})
+    )
+
+
+class Suspect(models.TextChoices):
+    TRUNCATION = "truncation"
+    CHUNKING = "chunking"
+    RANKING = "ranking"
+    STALE_INDEX = "stale_index", "Stale index"
+    GENERATION = "generation"
+
+
+class Entry(models.Model):
+    """One failure in the queue. Lists read this table alone, so it copies what they need."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        ACCEPTED = "accepted"
+        REPAIRED = "repaired"
+        ESCALATED = "escalated"
+        SUPERSEDED = "superseded"  # A later verdict closed it; nobody decided.
+
+    surface = models.ForeignKey(Surface, models.PROTECT, related_name="entries", db_index=False)
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="entries")
+    claim = models.ForeignKey(Claim, models.CASCADE, null=True, related_name="+", db_index=False)
+    citation = models.ForeignKey(Citation, models.CASCADE, null=True, related_name="entries")
+    # The failure record about the same claim and chunk, when `answer` is a logged one.
+    twin = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="+", db_index=False)
+
+    reason = ExactText()
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    opened_at = models.DateTimeField(default=timezone.now)
+    closed_at = models.DateTimeField(null=True)
+    decision = models.ForeignKey(
+        "Decision", models.PROTECT, null=True, related_name="closed", db_index=False
+    )
+    # The accepted provenance failure that let support run.
+    follows = models.ForeignKey(
+        "Decision", models.PROTECT, null=True, related_name="followers", db_index=False
+    )
+    cause = models.ForeignKey(
+        "Cause", models.PROTECT, null=True, related_name="entries", db_index=False
+    )
+    # The cause whose rule matched, to which an undo goes back.
+    rule_cause = models.ForeignKey(
+        "Cause", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    holder = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    held_until = models.DateTimeField(null=True)
+
+    suspect = models.CharField(max_length=12, choices=Suspect, blank=True)
+    suspect_detail = ExactText(blank=True)
+    supported_together = models.BooleanField(default=False)
+
+    request_key = models.BigIntegerField(db_index=True)
+    claim_key = models.BigIntegerField()  # Shared by one claim's entries, across records.
+    pair_key = models.BigIntegerField(db_index=True)  # Shared by repeats of a claim and passage.
+    routine = models.BooleanField(default=True)  # False on a high-stakes surface, to sort first.
+    turn_at = (
+        models.DateTimeField()
+    )  # One date for all of a request's entries, to keep them together.
+    given_at = models.DateTimeField()
+    dated = models.BooleanField()
+    request_id = ExactText()
+    excerpt = ExactText(blank=True)  # Of the claim.
+    chunk_id = ExactText(blank=True)
+    source_id = ExactText(blank=True)
+    model = ExactText(blank=True)
+    assembly_version = ExactText(blank=True)
+    chunking_strategy = ExactText(blank=True)
+
+    TURN = ("routine", "turn_at", "request_key", "id")
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [
+            models.UniqueConstraint(fields=["citation"], condition=_OPEN, name="one_open_entry")
+        ]
+        indexes = [
+            models.Index(
+                fields=["reason", "routine", "turn_at", "request_key", "id"],
+                condition=_OPEN,
+                name="entry_turn_by_reason",
+            ),
+            models.Index(
+                fields=["routine", "turn_at", "request_key", "id"],
+                condition=_OPEN,
+                name="entry_turn",
+            ),
+            models.Index(fields=["given_at", "reason", "surface"], name="entry_by_date"),
+            _where_set("holder", "entry_by_holder"),
+            _where_set("decision", "entry_by_decision"),
+            _where_set("follows", "entry_by_follows"),
+            _where_set("cause", "entry_by_cause"),
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("entry", args=[self.pk])
+
+    @property
+    def about(self) -> reasons.Reason:
+        return reasons.describe(self.reason)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+    @property
+    def is_held(self) -> bool:
+        return self.held_until is not None and self.held_until > timezone.now()
+
+    def is_held_against(self, user: User) -> bool:
+        return self.is_held and self.holder_id != user.pk
+
+
+class Skip(models.Model):
+    """Puts an entry last for one reviewer."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="skips", db_index=False)
+    reviewer = models.ForeignKey(User, models.CASCADE, related_name="+")
+    skipped_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "reviewer"], name="skip_once")]
+
+    def __str__(self) -> str:
+        return f"skip of #{self.entry_id}"
+
+
+class ReasonOwner(models.Model):
+    reason = ExactText(unique=True)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Outcome(models.TextChoices):
+    ACCEPT = "accept", "Accepted"
+    REPAIR = "repair", "Repaired"
+    ESCALATE = "escalate", "Escalated"
+    UNDO = "undo", "Undone"
+
+
+class Repair(models.TextChoices):
+    DROP = "drop", "dropped the claim"
+    NARROW = "narrow", "narrowed the claim"
+    UNCITE = "uncite", "removed the citation"
+    REPLACE = "replace", "replaced the passage"
+
+
+class DecisionQuerySet(models.QuerySet["Decision"]):
+    def standing(self) -> "DecisionQuerySet":
+        return self.filter(reverses=None, reversal=None)
+
+
+class Decision(models.Model):
+    """Append-only: an undo is another row, which `reverses` this one."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="decisions")
+    reviewer = models.ForeignKey(User, models.PROTECT, related_name="decisions")
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    note = ExactText(blank=True)
+    made_at = models.DateTimeField(default=timezone.now, db_index=True)
+    bulk = models.UUIDField(null=True)  # Shared by the parts of one bulk decision.
+    reverses = models.OneToOneField("self", models.PROTECT, null=True, related_name="reversal")
+    cause = models.ForeignKey("Cause", models.PROTECT, null=True, related_name="decisions")
+    # The entry's own, at the time.
+    surface = models.ForeignKey(Surface, models.PROTECT, related_name="+", db_index=False)
+    reason = ExactText()
+
+    repair = models.CharField(max_length=10, choices=Repair, blank=True)
+    new_claim = ExactText(blank=True)
+    new_chunk = models.ForeignKey(Chunk, models.PROTECT, null=True, related_name="+")
+    new_passage = models.ForeignKey(Content, models.PROTECT, null=True, related_name="+")
+    new_source = ExactText(blank=True)
+    recheck = models.CharField(max_length=20, blank=True)  # What checking the repair gave.
+    overruled = models.BooleanField(default=False)
+
+    objects = DecisionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [_where_set("bulk", "decision_by_bulk")]
+
+    def __str__(self) -> str:
+        return f"{self.get_outcome_display()} #{self.entry_id}"
+
+    @property
+    def about(self) -> reasons.Reason:
+        return reasons.describe(self.reason)
+
+    @property
+    def stands(self) -> bool:
+        return self.outcome != Outcome.UNDO and not hasattr(self, "reversal")
+
+    @property
+    def rewrites_claim(self) -> bool:
+        return self.repair in (Repair.DROP, Repair.NARROW)

@@ -1,0 +1,47 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from reviewqueue.models.fields import ExactText
+
+_SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
+
+
+class Surface(models.Model):
+    """The product or feature that gave an answer, with its policy."""
+
+    class Mode(models.TextChoices):
+        SHADOW = "shadow", "Shadow: log verdicts, queue nothing"
+        REVIEW = "review", "Review: queue failures"
+        ENFORCE = "enforce", "Enforce: queue failures, and tell callers to hold the answer"
+
+    name = ExactText(unique=True)
+    mode = models.CharField(max_length=10, choices=Mode, default=Mode.REVIEW)
+    high_stakes = models.BooleanField(default=False)
+    judged_share = models.FloatField(default=1.0, validators=_SHARE)
+    judge = models.CharField(max_length=300, blank=True)  # Blank means the default judge.
+    queue_uncited = models.BooleanField(default=False)
+    queue_supported_together = models.BooleanField(default=True)
+    false_pass_limit = models.FloatField(default=0.3, validators=_SHARE)  # To be let enforce.
+    audit_answers = models.BooleanField(default=False)
+    audit_judge = models.CharField(max_length=300, blank=True)  # Blank means `judge`.
+    audit_threshold = models.FloatField(default=0.7, validators=_SHARE)
+    reference_notes = ExactText(blank=True)
+    retention_days = models.PositiveIntegerField(null=True)  # Null keeps evidence for ever.
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def enforces(self) -> bool:
+        return self.mode == self.Mode.ENFORCE
+
+    @property
+    def judging_probability(self) -> float:
+        return 1.0 if self.high_stakes or self.enforces else self.judged_share
+
+    @property
+    def queues_uncited(self) -> bool:
+        return self.high_stakes or self.queue_uncited

@@ -1,0 +1,50 @@
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from reviewqueue import keys
+from reviewqueue.models import AccessLink, Surface, Token, User
+from reviewqueue.roles import Role
+
+
+def admins() -> QuerySet[User]:
+    return User.objects.filter(role=Role.ADMIN, is_active=True)
+
+
+def first_admin() -> User | None:
+    return admins().order_by("pk").first()
+
+
+def possible_owners() -> QuerySet[User]:
+    return User.objects.filter(role__in=(Role.OWNER, Role.ADMIN), is_active=True)
+
+
+def surfaces_of(user: User) -> QuerySet[Surface]:
+    return Surface.objects.filter(user.scope("pk"))
+
+
+def tokens_for(user: User) -> QuerySet[Token]:
+    """An admin sees everybody's."""
+    live = Token.objects.filter(revoked_at=None).select_related("user").order_by("-pk")
+    return live if user.role == Role.ADMIN else live.filter(user=user)
+
+
+def live_token(secret: str) -> Token | None:
+    """The token, with its user narrowed to the token's surfaces."""
+    live = Token.objects.filter(revoked_at=None, user__is_active=True).select_related("user")
+    token = live.filter(sha256=keys.sha256(secret)).first()
+    if token and token.limited:
+        allowed = token.surfaces.filter(token.user.scope("pk"))
+        token.user.surface_ids = frozenset(allowed.values_list("pk", flat=True))
+    return token
+
+
+def live_link(secret: str) -> AccessLink | None:
+    live = AccessLink.objects.filter(expires_at__gt=timezone.now()).exclude(user__is_active=False)
+    link = live.filter(sha256=keys.sha256(secret)).first()
+    is_spent = link and link.purpose == AccessLink.Purpose.FIRST_ADMIN and admins().exists()
+    return None if is_spent else link
+
+
+def operator() -> User:
+    """Whoever runs a command, for queries: they see every surface. Never saved."""
+    return User(username="command line", role=Role.ADMIN)

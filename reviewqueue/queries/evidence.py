@@ -1,0 +1,92 @@
+"""Stored evidence, read back as text and as the record it came from."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from citations import records
+from citations.formats import prompt_from_sent
+from reviewqueue.models import Answer, Chunk, Citation, Content
+from reviewqueue.queries.standing import Standing
+
+CHUNK_FIELDS = (
+    *("chunk_id", "marker", "source_id", "title", "url", "document_version", "locator"),
+    *("sha256", "position", "rank", "score", "retrieved_at"),
+)
+
+
+class Texts(dict[int | None, str]):
+    """Content by id, read in one query. No content is empty text."""
+
+    def __init__(self, ids: Iterable[int | None]) -> None:
+        wanted = {pk for pk in ids if pk}
+        found = Content.objects.filter(pk__in=wanted) if wanted else ()
+        super().__init__((content.pk, content.text) for content in found)
+        self[None] = ""
+
+
+def prompt_of(answer: Answer) -> records.Prompt | None:
+    if not answer.prompt or not answer.prompt.size:
+        return None
+    return prompt_from_sent(
+        answer.prompt.text,
+        answer.prompt_is_chat,
+        answer.prompt_truncated,
+        _span(answer.context_span),
+    )
+
+
+def chunks_of(standing: Standing) -> tuple[records.Chunk, ...]:
+    texts = Texts(chunk.content_id for chunk in standing.chunks)
+    return tuple(_chunk(chunk, texts[chunk.content_id]) for chunk in standing.chunks)
+
+
+def claims_of(standing: Standing) -> tuple[records.Claim, ...]:
+    return tuple(
+        records.Claim(
+            text=claim.claim.text,
+            citations=tuple(_citation(cited.citation) for cited in claim.cited if cited.citation),
+            span=_span(claim.claim.span),
+            claim_id=claim.claim.label,
+            confidence=claim.claim.confidence,
+            verification_status=claim.claim.verification_status,
+        )
+        for claim in standing.claims
+    )
+
+
+def record_of(standing: Standing) -> records.Answer:
+    """Reads the prompt and every chunk."""
+    answer = standing.answer
+    return records.Answer(
+        request_id=answer.request_id,
+        surface=answer.surface.name,
+        fingerprint=answer.fingerprint,
+        claims=claims_of(standing),
+        chunks=chunks_of(standing),
+        prompt=prompt_of(answer),
+        prompt_url=answer.prompt_url,
+        created_at=answer.given_at if answer.dated else None,
+        question=answer.question,
+        text=answer.text,
+        model=answer.model,
+        assembly_version=answer.assembly_version,
+        chunking_strategy=answer.chunking_strategy,
+        producing_agent=answer.producing_agent,
+        metadata=answer.metadata,
+        imported=records.Imported(answer.imported_reason) if answer.is_failure else None,
+    )
+
+
+def _chunk(chunk: Chunk, text: str) -> records.Chunk:
+    return records.Chunk(text, **{name: getattr(chunk, name) for name in CHUNK_FIELDS})
+
+
+def _citation(citation: Citation) -> records.Citation:
+    written = dict(citation.written)
+    written["evidence_span"] = _span(written.get("evidence_span"))
+    written["marker_spans"] = tuple(records.Span(*span) for span in written.get("marker_spans", ()))
+    return records.Citation(citation.cited_id, citation.quote, **written)
+
+
+def _span(stored: Any) -> records.Span | None:
+    return records.Span(*stored) if stored else None

@@ -1,0 +1,122 @@
+"""Which entries: the one filter behind pages, the API, exports and bulk decisions."""
+
+import re
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from pydantic import BaseModel, Field, ValidationError
+
+from reviewqueue.errors import RefusedError
+from reviewqueue.models import Entry, User
+from reviewqueue.models.fields import escape
+
+Id = Annotated[int, Field(ge=0, lt=2**63)]
+Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
+Status = Literal["open", "held", "accepted", "repaired", "escalated", "superseded", "all"]
+
+_EQUAL = (
+    *("reason", "model", "suspect", "assembly_version", "chunking_strategy"),
+    *("source_id", "chunk_id", "request_id"),
+)
+_SEARCHED = ("excerpt", "request_id", "chunk_id", "source_id")
+_MOST_WORDS = 10
+
+
+class EntryFilter(BaseModel):
+    reason: str = ""
+    surface: str = ""
+    model: str = ""
+    suspect: str = ""
+    status: Status = "open"
+    q: str = Field(default="", description="Words to find in the claim, or in its ids")
+    since: Day | None = Field(
+        default=None, description="The first day on which the answer was given"
+    )
+    until: Day | None = Field(default=None, description="The last such day")
+    together: bool | None = Field(
+        default=None, description="The cited passages support it together"
+    )
+    cause: Id | None = None
+    repeats: Id | None = Field(
+        default=None, description="Entries with this entry's claim and passage"
+    )
+    assembly_version: str = ""
+    chunking_strategy: str = ""
+    source_id: str = ""
+    chunk_id: str = ""
+    request_id: str = ""
+
+    @classmethod
+    def read(cls, query: Mapping[str, Any]) -> "EntryFilter":
+        """From a page's address, where an empty box means no filter."""
+        try:
+            return cls(**{name: query[name] for name in cls.model_fields if query.get(name)})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            message = f"The filter {fault['loc'][0]} cannot be used: {fault['msg']}."
+            raise RefusedError(message) from None
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    @property
+    def query(self) -> str:
+        """Never empty, so that "the whole queue" differs from no filter in an address."""
+        return urlencode(self.chosen or {"status": "open"}, errors="surrogatepass")
+
+    def but(self, **changes: Any) -> "EntryFilter":
+        return self.model_copy(update=changes)
+
+    def without(self, name: str) -> "EntryFilter":
+        return self.but(**{name: type(self).model_fields[name].default})
+
+    def entries(self, user: User) -> QuerySet[Entry]:
+        """The matching entries that this user may see."""
+        equal = {name: value for name in _EQUAL if (value := getattr(self, name))}
+        found = Entry.objects.filter(user.scope(), self._status(), self._dates(), **equal)
+        for word in self.q.split()[:_MOST_WORDS]:
+            found = found.filter(_search(word))
+        if self.surface:
+            found = found.filter(surface__name=self.surface)
+        if self.together is not None:
+            found = found.filter(supported_together=self.together)
+        if self.cause is not None:
+            found = found.filter(cause=self.cause)
+        if self.repeats is not None:
+            found = found.filter(
+                pair_key__in=Entry.objects.filter(pk=self.repeats).values("pair_key")
+            )
+        return found
+
+    def _status(self) -> Q:
+        if self.status == "held":
+            return Q(state=Entry.State.OPEN, holder__isnull=False, held_until__gt=timezone.now())
+        return Q() if self.status == "all" else Q(state=self.status)
+
+    def _dates(self) -> Q:
+        since = Q(given_at__gte=start_of(self.since)) if self.since else Q()
+        return since & Q(given_at__lt=start_of(self.until + timedelta(1))) if self.until else since
+
+
+def start_of(day: date) -> datetime:
+    return datetime.combine(day, time(), timezone.get_default_timezone())
+
+
+def containing(field: str, word: str) -> Q:
+    """A search in an `ExactText` column that ignores case on both databases."""
+    stored = escape(word)
+    if stored.isascii():
+        return Q(**{f"{field}__icontains": stored})
+    return Q(**{f"{field}__iregex": re.escape(stored)})  # SQLite's LIKE folds only ASCII.
+
+
+def _search(word: str) -> Q:
+    found = Q(pk=int(word[1:])) if re.fullmatch("#[0-9]{1,18}", word) else Q()
+    for field in _SEARCHED:
+        found |= containing(field, word)
+    return found

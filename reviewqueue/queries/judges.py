@@ -1,0 +1,94 @@
+"""Which judge serves a surface, what it has said before, and how it is doing."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, field
+from datetime import datetime
+
+from django.db.models import Count, Min, Q, QuerySet
+
+import judges
+from citations.verdicts import Support
+from judges.base import Judge, Pair, Version
+from reviewqueue import keys
+from reviewqueue.models import Answer, Job, Judgement, JudgeState, Surface, User
+
+NO_JUDGE = "none"
+_RECENT_ANSWERS = 200
+
+
+def judge_name(surface: Surface) -> str:
+    return surface.judge or judges.default_name()
+
+
+def load_judge(name: str) -> Judge | None:
+    return judges.load(name)
+
+
+def version_key(version: Version) -> str:
+    return keys.digest(*astuple(version))
+
+
+def pair_key(pair: Pair) -> str:
+    return keys.digest(*pair)
+
+
+def cached(version: Version, pairs: Iterable[Pair]) -> dict[Pair, Judgement]:
+    """What this version has said of these pairs. An error is not worth remembering."""
+    by_key = {pair_key(pair): pair for pair in pairs}
+    found = Judgement.objects.filter(pair_key__in=by_key, version__key=version_key(version))
+    return {by_key[row.pair_key]: row for row in found.exclude(support=Support.ERROR)}
+
+
+def jobs_of(name: str) -> QuerySet[Job]:
+    on_surface = Q(surface__judge=name)
+    if name == judges.default_name():
+        on_surface |= Q(surface__judge="")
+    return Job.objects.filter(on_surface, lane=Job.Lane.JUDGE)
+
+
+@dataclass
+class JudgeStatus:
+    name: str
+    state: JudgeState | None
+    surfaces: list[Surface] = field(default_factory=list)
+    backlog: int = 0  # Answers.
+    oldest: datetime | None = None
+
+    @property
+    def is_absent(self) -> bool:
+        return self.name == NO_JUDGE
+
+    @property
+    def needs_attention(self) -> bool:
+        troubled = self.state is not None and self.state.status != JudgeState.Status.WORKING
+        return bool(self.backlog) and (self.is_absent or troubled)
+
+    @property
+    def judges_itself_on(self) -> list[Surface]:
+        """The surfaces whose recent answers came from the judge's own model."""
+        model = self.name.partition(":")[2].casefold().rpartition("/")[2]
+        return [surface for surface in self.surfaces if model and model in _recent_models(surface)]
+
+
+def _recent_models(surface: Surface) -> set[str]:
+    recent = Answer.objects.filter(surface=surface).order_by("-given_at")[:_RECENT_ANSWERS]
+    return {name.casefold().rpartition("/")[2] for name in recent.values_list("model", flat=True)}
+
+
+def judge_statuses(user: User) -> list[JudgeStatus]:
+    """The default judge first, then those that surfaces name."""
+    states = {state.name: state for state in JudgeState.objects.all()}
+    owed = Job.objects.filter(kind="judge", gave_up=False).values("surface")
+    backlogs = {
+        row["surface"]: row for row in owed.annotate(count=Count("pk"), oldest=Min("created_at"))
+    }
+    default = judges.default_name()
+    statuses = {default: JudgeStatus(default, states.get(default))}
+    for surface in Surface.objects.filter(user.scope("pk")):
+        name = judge_name(surface)
+        status = statuses.setdefault(name, JudgeStatus(name, states.get(name)))
+        status.surfaces.append(surface)
+        if backlog := backlogs.get(surface.pk):
+            status.backlog += backlog["count"]
+            status.oldest = min(status.oldest or backlog["oldest"], backlog["oldest"])
+    return list(statuses.values())

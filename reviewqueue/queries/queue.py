@@ -1,0 +1,162 @@
+"""The queue and its entries. Nothing here reads evidence text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from citations.reasons import REASONS, Family, Reason, describe
+from reviewqueue.models import Decision, Entry, ReasonOwner, Skip, User
+from reviewqueue.models.queue import DecisionQuerySet
+from reviewqueue.queries.accounts import first_admin
+from reviewqueue.queries.filters import EntryFilter
+
+TREND_DAYS = 7
+_CANDIDATES = 12  # More than usually race for the head of a queue.
+
+
+@dataclass
+class Group:
+    about: Reason
+    owner: User | None
+    open: int
+    held: int
+    oldest: datetime
+    wanted: EntryFilter  # This group's entries.
+    recent: int = 0  # Failures in answers given in the last TREND_DAYS.
+    earlier: int = 0  # And in as many days before those.
+
+
+@dataclass
+class FamilyGroups:
+    family: Family
+    groups: list[Group] = field(default_factory=list)
+
+    @property
+    def open(self) -> int:
+        return sum(group.open for group in self.groups)
+
+
+def entry_for(user: User, pk: int) -> Entry:
+    """The one way to load an entry for a user. Another surface's entry does not exist."""
+    return get_object_or_404(Entry.objects.filter(user.scope()).select_related("surface"), pk=pk)
+
+
+def decisions_for(user: User) -> DecisionQuerySet:
+    return Decision.objects.filter(user.scope())
+
+
+def decision_for(user: User, pk: int) -> Decision:
+    return get_object_or_404(decisions_for(user).select_related("entry"), pk=pk)
+
+
+def groups(user: User, wanted: EntryFilter) -> list[Group]:
+    """Largest first within each family."""
+    rows = wanted.but(status="open").entries(user).values_list("reason")
+    held = dict(
+        wanted.but(status="held").entries(user).values_list("reason").annotate(n=Count("*"))
+    )
+    owners = reason_owners()
+    found = {
+        reason: Group(
+            describe(reason),
+            owners[reason],
+            count,
+            held.get(reason, 0),
+            oldest,
+            wanted.but(reason=reason),
+        )
+        for reason, count, oldest in rows.annotate(n=Count("*"), oldest=Min("given_at"))
+    }
+    for reason, recent, earlier in _trends(user, wanted):
+        if reason in found:
+            found[reason].recent, found[reason].earlier = recent, earlier
+    families = list(Family)
+    return sorted(found.values(), key=lambda g: (families.index(g.about.family), -g.open))
+
+
+def _trends(user: User, wanted: EntryFilter) -> list[tuple[str, int, int]]:
+    now, span = timezone.now(), timedelta(days=TREND_DAYS)
+    entries = wanted.but(status="all", since=None, until=None).entries(user)
+    return list(
+        entries.filter(given_at__gte=now - 2 * span)
+        .values_list("reason")
+        .annotate(
+            recent=Count("given_at", filter=Q(given_at__gte=now - span)),
+            earlier=Count("given_at", filter=Q(given_at__lt=now - span)),
+        )
+    )
+
+
+def by_family(found: list[Group]) -> list[FamilyGroups]:
+    families: dict[Family, FamilyGroups] = {}
+    for group in found:
+        family = group.about.family
+        families.setdefault(family, FamilyGroups(family)).groups.append(group)
+    return list(families.values())
+
+
+def reason_owners() -> dict[str, User | None]:
+    """By reason code. A reason that nobody was named for belongs to the first admin."""
+    admin = first_admin()
+    named = ReasonOwner.objects.filter(owner__is_active=True).select_related("owner")
+    return defaultdict(lambda: admin, {row.reason: row.owner for row in named})
+
+
+def open_on_claim(entry: Entry) -> QuerySet[Entry]:
+    return Entry.objects.filter(
+        state=Entry.State.OPEN, request_key=entry.request_key, claim_key=entry.claim_key
+    )
+
+
+def not_held_against(user: User) -> Q:
+    return Q(holder=None) | Q(holder=user) | Q(held_until__lte=timezone.now())
+
+
+def next_in_turn(reviewer: User, wanted: EntryFilter, without: Collection[int]) -> list[Entry]:
+    """What the reviewer holds already; else what is free; else what they skipped."""
+    entries = wanted.but(status="open").entries(reviewer).exclude(pk__in=without)
+    free = entries.filter(not_held_against(reviewer)).select_related("surface")
+    unskipped = free.exclude(Exists(Skip.objects.filter(entry=OuterRef("pk"), reviewer=reviewer)))
+    # Sorted here: with an ORDER BY, the database walks the whole queue for these few rows.
+    own = unskipped.filter(holder=reviewer, held_until__gt=timezone.now())
+    return (
+        sorted(own, key=lambda entry: [getattr(entry, name) for name in Entry.TURN])
+        or list(unskipped.order_by(*Entry.TURN)[:_CANDIDATES])
+        or list(free.filter(skips__reviewer=reviewer).order_by("skips__skipped_at")[:_CANDIDATES])
+    )
+
+
+def held_by_others(user: User, wanted: EntryFilter) -> Counter[str]:
+    """How many of these entries each other reviewer holds."""
+    held = wanted.but(status="held").entries(user).exclude(holder=user)
+    return Counter(held.values_list("holder__username", flat=True))
+
+
+def listed(user: User, wanted: EntryFilter) -> QuerySet[Entry]:
+    """Open entries in the order they are handed out, and the others newest first."""
+    order = Entry.TURN if wanted.status in ("open", "held") else ("-pk",)
+    return wanted.entries(user).order_by(*order).prefetch_related("surface", "holder")
+
+
+def own_decisions(user: User) -> QuerySet[Decision]:
+    return decisions_for(user).filter(reviewer=user, reverses=None).order_by("-pk")
+
+
+def history_of(entry: Entry) -> QuerySet[Decision]:
+    """Its own decisions, and the one on another entry of its claim that closed it."""
+    found = Decision.objects.filter(Q(entry=entry) | Q(pk=entry.decision_id))
+    return found.select_related("reviewer", "cause", "reversal").order_by("pk")
+
+
+def named_owners() -> dict[str, int | None]:
+    """Every reason, teams' own included, with the id of the owner who was named for it."""
+    in_use = (
+        Entry.objects.filter(state=Entry.State.OPEN).values_list("reason", flat=True).distinct()
+    )
+    named = dict(ReasonOwner.objects.values_list("reason", "owner"))
+    return {code: named.get(code) for code in (*REASONS, *sorted({*in_use, *named}))}

@@ -1,0 +1,108 @@
+"""Checking a narrowed claim or a new passage before it is saved. This never waits for a judge."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from citations.numbers import missing_numbers
+from citations.verdicts import Support
+from judges import support
+from judges.base import JudgeError, Pair
+from reviewqueue import keys
+from reviewqueue.choices import Choice
+from reviewqueue.errors import RefusedError
+from reviewqueue.models import Chunk, Entry, Judgement, JudgeState, Repair
+from reviewqueue.queries.evidence import Texts
+from reviewqueue.queries.judges import cached, judge_name, load_judge
+from reviewqueue.queries.standing import standing_of
+
+
+@dataclass(frozen=True)
+class Recheck:
+    pair: Pair
+    chunk: Chunk | None  # The retrieved chunk that replaces the passage.
+    missing_numbers: tuple[str, ...] = ()
+    judgement: Judgement | None = None
+    can_be_judged: bool = False
+
+    @property
+    def result(self) -> str:
+        if self.missing_numbers:
+            return "number_mismatch"
+        return self.judgement.support if self.judgement else "unchecked"
+
+    @property
+    def fails(self) -> bool:
+        return self.result not in (Support.YES, "unchecked")
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.can_be_judged and self.judgement is None
+
+    @property
+    def key(self) -> str:
+        return keys.digest(*self.pair)
+
+
+def replacements(entry: Entry) -> QuerySet[Chunk]:
+    """The chunks retrieved for this request, from all of its records."""
+    of_request = Chunk.objects.filter(answer__request_key=entry.request_key)
+    return of_request.filter(content__isnull=False).order_by("pk")
+
+
+def recheck(entry: Entry, choice: Choice) -> Recheck:
+    """Raises `RefusedError` for a repair that would change nothing."""
+    standing = standing_of(entry.answer_id)
+    cited = standing.cited_of(entry)
+    if cited is None:
+        raise RefusedError("This entry is about a whole answer, so it has no claim to repair.")
+    others = [c for c in standing.claim_of(cited).cited if c is not cited and not c.is_stopped]
+    texts = Texts(c.passage_id for c in (cited, *others))
+    claim, chunk = cited.claim.text, None
+    passage = support.Passage(texts[cited.passage_id], cited.quote)
+    if choice.repair == Repair.NARROW:
+        claim = _narrowed(claim, choice)
+    else:
+        chunk = _replacement(entry, choice)
+        text = chunk.text if chunk else choice.passage
+        if keys.fold(text) == keys.fold(passage.text):
+            raise RefusedError("That is the passage which is cited already.")
+        passage = support.Passage(text)
+    if not passage.text:
+        return Recheck(Pair(claim, ""), None)
+    passages = [passage.text, *(texts[other.passage_id] for other in others)]
+    missing = missing_numbers(claim, passages, standing.answer.question)
+    pair = support.alone(claim, passage)
+    return Recheck(pair, chunk, missing, *_judged(judge_name(standing.answer.surface), pair))
+
+
+def _narrowed(claim: str, choice: Choice) -> str:
+    if not choice.claim.strip():
+        raise RefusedError("Narrowing needs the new claim. To remove it, drop it instead.")
+    if keys.fold(choice.claim) == keys.fold(claim):
+        raise RefusedError("The claim is unchanged. Narrow it, or accept it as it is.")
+    return choice.claim.strip()
+
+
+def _replacement(entry: Entry, choice: Choice) -> Chunk | None:
+    has_passage = bool(choice.passage.strip())
+    if has_passage == (choice.chunk is not None):
+        raise RefusedError("Replacing needs either a retrieved chunk or a pasted passage.")
+    if has_passage:
+        return None
+    chunks = list(replacements(entry))
+    named = [chunk for chunk in chunks if choice.chunk in (chunk.pk, chunk.chunk_id)]
+    if found := named or [chunk for chunk in chunks if choice.chunk == chunk.handle]:
+        return found[0]
+    raise RefusedError(f"No chunk {choice.chunk!r} was retrieved. Send its text as the passage.")
+
+
+def _judged(name: str, pair: Pair) -> tuple[Judgement | None, bool]:
+    try:
+        judge = load_judge(name)
+    except JudgeError:
+        judge = None
+    if judge is None:
+        return None, False
+    is_away = JudgeState.objects.filter(name=name).exclude(status=JudgeState.Status.WORKING)
+    return cached(judge.version, [pair]).get(pair), not is_away.exists()

@@ -1,0 +1,222 @@
+"""Where an answer stands: its evidence, verdicts and entries, read together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from citations import gates
+from citations.reasons import Gate
+from citations.verdicts import Provenance, Support
+from reviewqueue import keys
+from reviewqueue.models import Answer, Chunk, Citation, Claim, Decision, Entry, Repair, Verdict
+
+Check = Verdict.Check
+
+
+@dataclass(eq=False)
+class Cited:
+    """One citation of a claim. A claim with none has one of these with no `citation`."""
+
+    answer: Answer
+    claim: Claim
+    citation: Citation | None
+    verdicts: list[Verdict] = field(default_factory=list)  # Oldest first.
+    entries: list[Entry] = field(default_factory=list)
+
+    def latest(self, gate: str) -> Verdict | None:
+        return next((verdict for verdict in reversed(self.verdicts) if verdict.gate == gate), None)
+
+    @property
+    def quote(self) -> str | None:
+        return self.citation.quote if self.citation else None
+
+    @property
+    def provenance(self) -> Provenance:
+        verdict = self.latest(Check.PROVENANCE)
+        return Provenance(verdict.result) if verdict else Provenance.UNVERIFIED
+
+    @property
+    def provenance_accept(self) -> Entry | None:
+        """The entry on which a reviewer overruled the provenance gate."""
+        accepted = (entry for entry in self.entries if entry.state == Entry.State.ACCEPTED)
+        return next((entry for entry in accepted if entry.about.gate == Gate.PROVENANCE), None)
+
+    @property
+    def is_stopped(self) -> bool:
+        """Support runs only where provenance did not fail, or was overruled."""
+        return self.provenance == Provenance.FAIL and not self.provenance_accept
+
+    @property
+    def passage_id(self) -> int | None:
+        """The chunk as the model saw it; where that is in dispute, the chunk as retrieved."""
+        if not self.citation:
+            return None
+        if self.provenance == Provenance.FAIL and self.citation.chunk:
+            return self.citation.chunk.content_id
+        return self.citation.passage_id
+
+    @property
+    def support_verdict(self) -> Verdict | None:
+        verdict = self.latest(Check.SUPPORT)
+        return verdict if verdict and (verdict.imported or not self.is_stopped) else None
+
+    @property
+    def can_be_judged(self) -> bool:
+        return bool(self.passage_id) and not self.is_stopped and not self.answer.erased_at
+
+    @property
+    def support(self) -> Support:
+        if verdict := self.support_verdict:
+            return Support(verdict.result)
+        is_owed = self.provenance_accept or (self.answer.sampled and not self.answer.is_failure)
+        return Support.PENDING if is_owed and self.can_be_judged else Support.SKIPPED
+
+    @property
+    def missing_numbers(self) -> tuple[str, ...]:
+        verdict = None if self.is_stopped else self.latest(Check.NUMBERS)
+        return tuple(verdict.facts.get("missing", ["a number"])) if verdict else ()
+
+    @property
+    def supported_together(self) -> bool:
+        verdict = self.latest(Check.TOGETHER)
+        return verdict is not None and verdict.result == Support.YES
+
+    @property
+    def reason(self) -> str:
+        """Why this fails now, or "" when it does not."""
+        judged_here = any(not verdict.imported for verdict in self.verdicts)
+        as_imported = not self.provenance_accept and (self.is_stopped or not judged_here)
+        if self.answer.is_failure and as_imported:
+            return self.answer.imported_reason
+        if not self.citation:
+            return "uncited_claim"
+        provenance = self.latest(Check.PROVENANCE)
+        stopped_by = provenance.reason if provenance and self.is_stopped else ""
+        return gates.reason_for(stopped_by, self.missing_numbers, self.support) or ""
+
+    @property
+    def is_supported(self) -> bool:
+        passed = self.provenance == Provenance.PASS and self.support == Support.YES
+        return passed and not self.missing_numbers
+
+    @property
+    def open_entry(self) -> Entry | None:
+        return next((entry for entry in self.entries if entry.is_open), None)
+
+    @property
+    def is_decided(self) -> bool:
+        """A person has had the last word, so no verdict opens it again."""
+        overruled = self.provenance_accept
+        return any(entry.decision_id and entry is not overruled for entry in self.entries)
+
+
+@dataclass(eq=False)
+class ClaimStanding:
+    claim: Claim
+    key: int
+    cited: list[Cited]
+    rewrite: Decision | None = None  # The standing drop or narrowing, from any of its records.
+
+
+@dataclass(eq=False)
+class Standing:
+    answer: Answer
+    chunks: list[Chunk]
+    claims: list[ClaimStanding]
+    verdicts: list[Verdict]  # All of them, those about the whole answer included.
+    entries: list[Entry]  # Of every record with this request id.
+
+    def __iter__(self) -> Iterator[Cited]:
+        return (cited for claim in self.claims for cited in claim.cited)
+
+    @cached_property
+    def _by_claim(self) -> dict[int, ClaimStanding]:
+        return {claim.claim.pk: claim for claim in self.claims}
+
+    def claim_of(self, cited: Cited) -> ClaimStanding:
+        return self._by_claim[cited.claim.pk]
+
+    def cited_of(self, entry: Entry) -> Cited | None:
+        """None for an entry about the whole answer."""
+        if entry.claim_id is None:
+            return None
+        on_claim = self._by_claim[entry.claim_id].cited
+        return next(
+            (c for c in on_claim if c.citation and c.citation.pk == entry.citation_id), on_claim[0]
+        )
+
+
+def standing_of(answer_id: int) -> Standing:
+    return standings_of([answer_id])[0]
+
+
+def standings_of(answer_ids: Iterable[int]) -> list[Standing]:
+    """Six queries for any number of answers, and none of them reads evidence text."""
+    ids = list(answer_ids)
+    if not ids:
+        return []
+    answers = list(Answer.objects.filter(pk__in=ids).select_related("surface").order_by("pk"))
+    entries = Entry.objects.filter(request_key__in={answer.request_key for answer in answers})
+    return assemble(
+        answers,
+        Chunk.objects.filter(answer__in=ids).order_by("pk"),
+        Claim.objects.filter(answer__in=ids).order_by("pk"),
+        Citation.objects.filter(claim__answer__in=ids).order_by("pk"),
+        Verdict.objects.filter(answer__in=ids).order_by("pk"),
+        entries.select_related("decision").order_by("pk"),
+    )
+
+
+def assemble(
+    answers: Iterable[Answer],
+    chunks: Iterable[Chunk],
+    claims: Iterable[Claim],
+    citations: Iterable[Citation],
+    verdicts: Iterable[Verdict],
+    entries: Iterable[Entry],
+) -> list[Standing]:
+    by_request: dict[int, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        by_request[entry.request_key].append(entry)
+    standings = {a.pk: Standing(a, [], [], [], by_request[a.request_key]) for a in answers}
+    chunks_by_id: dict[int | None, Chunk] = {}
+    for chunk in chunks:
+        chunks_by_id[chunk.pk] = chunk
+        standings[chunk.answer_id].chunks.append(chunk)
+    by_claim: dict[int, list[Citation | None]] = defaultdict(list)
+    for citation in citations:
+        citation.chunk = chunks_by_id.get(citation.chunk_id)
+        by_claim[citation.claim_id].append(citation)
+    for claim in claims:
+        answer = standings[claim.answer_id].answer
+        cited = [Cited(answer, claim, citation) for citation in by_claim[claim.pk] or [None]]
+        key = keys.claim_key(answer.request_key, claim.text)
+        standings[answer.pk].claims.append(ClaimStanding(claim, key, cited))
+    for verdict in verdicts:
+        standings[verdict.answer_id].verdicts.append(verdict)
+    for standing in standings.values():
+        _distribute(standing)
+    return list(standings.values())
+
+
+def _distribute(standing: Standing) -> None:
+    by_citation = {cited.citation.pk: cited for cited in standing if cited.citation}
+    for verdict in standing.verdicts:
+        if verdict.citation_id:
+            by_citation[verdict.citation_id].verdicts.append(verdict)
+        elif verdict.imported:
+            standing.claims[0].cited[0].verdicts.append(verdict)
+    rewrites: dict[int, Decision] = {}
+    for entry in standing.entries:
+        if entry.answer_id == standing.answer.pk and (cited := standing.cited_of(entry)):
+            cited.entries.append(entry)
+        if entry.decision and entry.decision.rewrites_claim:
+            earlier = rewrites.get(entry.claim_key, entry.decision)
+            rewrites[entry.claim_key] = max(earlier, entry.decision, key=_precedence)
+    for claim in standing.claims:
+        claim.rewrite = rewrites.get(claim.key)
+
+
+def _precedence(decision: Decision) -> tuple[bool, int]:
+    return decision.repair == Repair.DROP, decision.pk

@@ -1,0 +1,225 @@
+"""All settings, driven by the environment. `docs/settings.md` lists the variables."""
+
+import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import dj_database_url
+from csp.constants import NONE, SELF
+from django.utils.functional import lazy
+
+from citations.formats import Limits
+from reviewqueue import environment as env
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates and styles inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+
+def _web_address(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        raise ValueError(text)
+    return text.rstrip("/")
+
+
+def _networks(text: str) -> list[IPv4Network | IPv6Network]:
+    return [ip_network(part) for part in text.replace(",", " ").split()]
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    database = dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+    if database["ENGINE"] != "django.db.backends.postgresql":
+        raise ValueError(url)
+    database["OPTIONS"] = {"connect_timeout": 10, **database.get("OPTIONS", {})}  # type: ignore[dict-item]
+    return database
+
+
+# The product
+
+HOME = env.home()
+SITE_URL = env.read(
+    "REVIEWQUEUE_URL", _web_address, "", "an address with no path, such as https://review.example"
+)
+IS_EXAMPLE = False  # The `demo` command turns it on.
+WEB_THREADS = env.count("REVIEWQUEUE_WEB_THREADS", 16)
+HOLD_SECONDS = env.count("REVIEWQUEUE_HOLD_SECONDS", 300)
+LEASE_SECONDS = env.count("REVIEWQUEUE_LEASE_SECONDS", 30)
+WEBHOOK_ALLOWED_NETWORKS = env.read(
+    "REVIEWQUEUE_WEBHOOK_ALLOWED_NETWORKS", _networks, [], "ranges such as 10.1.0.0/16, with commas"
+)
+SUSPECT_CALLS = env.count("REVIEWQUEUE_SUSPECT_CALLS", 3)
+LIMITS = Limits(
+    record_bytes=env.count("REVIEWQUEUE_MAX_RECORD_BYTES", Limits().record_bytes),
+    chunks=env.count("REVIEWQUEUE_MAX_CHUNKS", Limits().chunks),
+    citations=env.count("REVIEWQUEUE_MAX_CITATIONS", Limits().citations),
+    nesting=env.count("REVIEWQUEUE_MAX_NESTING", Limits().nesting),
+    body_bytes=env.count("REVIEWQUEUE_MAX_BODY_BYTES", Limits().body_bytes),
+    upload_bytes=env.count("REVIEWQUEUE_MAX_UPLOAD_BYTES", Limits().upload_bytes),
+)
+
+# Storage
+
+_SQLITE = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": HOME / "reviewqueue.sqlite3",
+    "CONN_MAX_AGE": None,
+    "OPTIONS": {
+        # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+    },
+}
+DATABASES = {
+    "default": env.read(
+        "DATABASE_URL", _postgresql, _SQLITE, "postgresql://USER:PASSWORD@HOST:PORT/NAME"
+    )
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATA_UPLOAD_MAX_MEMORY_SIZE = LIMITS.record_bytes
+
+# Jobs. Owed work is a row in the database; the broker only carries wake-ups.
+
+CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
+CELERY_TASK_DEFAULT_QUEUE = "reviewqueue"
+CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
+    name: {"exchange": name, "routing_key": name} for name in ("reviewqueue", "reviewqueue-judge")
+}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "reviewqueue.sweep", "schedule": 5, "options": {"expires": 30}}
+}
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+
+# Mail
+
+EMAIL_HOST = os.environ.get("REVIEWQUEUE_EMAIL_HOST", "")
+EMAIL_PORT = env.count("REVIEWQUEUE_EMAIL_PORT", 587)
+EMAIL_HOST_USER = os.environ.get("REVIEWQUEUE_EMAIL_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("REVIEWQUEUE_EMAIL_PASSWORD", "")
+EMAIL_USE_TLS = env.flag("REVIEWQUEUE_EMAIL_TLS", default=True)
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = os.environ.get("REVIEWQUEUE_EMAIL_FROM", "reviewqueue@localhost")
+
+# Security
+
+DEBUG = env.flag("REVIEWQUEUE_DEBUG")
+# Lazy, so that commands with no database leave no data folder behind.
+SECRET_KEY = os.environ.get("REVIEWQUEUE_SECRET_KEY") or lazy(env.stored_secret, str)(HOME)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.items("REVIEWQUEUE_ALLOWED_HOSTS")]
+if SITE_URL:
+    ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+if SITE_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+SESSION_COOKIE_NAME = "reviewqueue_session"
+CSRF_COOKIE_NAME = "reviewqueue_csrf"
+CSRF_FAILURE_VIEW = "reviewqueue.views.errors.stale_form"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+
+AUTH_USER_MODEL = "reviewqueue.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+
+# Django
+
+INSTALLED_APPS = [
+    "reviewqueue",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "template_partials.apps.SimpleAppConfig",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "reviewqueue.urls"
+WSGI_APPLICATION = "reviewqueue.wsgi.application"
+_LOADERS = [
+    "django.template.loaders.filesystem.Loader",
+    "django.template.loaders.app_directories.Loader",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "reviewqueue.templating.PrintableTemplates",
+        "NAME": "django",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {
+            "loaders": [
+                (
+                    "template_partials.loader.Loader",
+                    [("django.template.loaders.cached.Loader", _LOADERS)],
+                )
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "template_partials.templatetags.partials",
+                "reviewqueue.templatetags.display",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "reviewqueue.templating.site",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "reviewqueue.templating.FormRenderer"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+USE_I18N = False
+TIME_ZONE = env.read(
+    "REVIEWQUEUE_TIME_ZONE", lambda name: ZoneInfo(name).key, "UTC", "a zone such as Europe/Paris"
+)
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,37 @@
+"""Each module in `views` lists its own routes."""
+
+from django.urls import path
+
+from reviewqueue.api.root import api
+from reviewqueue.views import (
+    accounts,
+    answer_audits,
+    calibration,
+    causes,
+    decisions,
+    errors,
+    evidence,
+    intake,
+    operations,
+    queue,
+    reports,
+    review,
+    surfaces,
+    users,
+    webhooks,
+)
+
+_TOPICS = (
+    *(accounts, users, surfaces, intake, queue, review, evidence, decisions),
+    *(causes, calibration, reports, webhooks, answer_audits, operations),
+)
+
+urlpatterns = [
+    *(route for topic in _TOPICS for route in topic.urlpatterns),
+    path("api/v1/", api.urls),
+]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

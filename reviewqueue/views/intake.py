@@ -1,0 +1,91 @@
+"""Importing files, and downloading exports."""
+
+from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from citations.formats import CONTENT_TYPES
+from reviewqueue.actions import uploads
+from reviewqueue.actions.exports import export
+from reviewqueue.exports import EXPORTS
+from reviewqueue.forms.intake import ReadingForm, UploadForm
+from reviewqueue.models import Upload
+from reviewqueue.queries.intake import preview_of, upload_for, uploads_of
+from reviewqueue.queries.paging import pages
+from reviewqueue.roles import Right
+from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.responses import download
+
+_RECENT_UPLOADS = 20
+_SHOWN_REFUSALS = 50
+
+
+@requires(Right.IMPORT, FORM)
+def import_page(request: Request) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        return redirect(uploads.receive(form.cleaned_data["file"], request.user))
+    recent = uploads_of(request.user)[:_RECENT_UPLOADS]
+    return render(request, "intake/import.html", {"form": form, "uploads": recent})
+
+
+@requires(Right.IMPORT, FORM)
+def upload_page(request: Request, pk: int) -> HttpResponse:
+    upload = upload_for(request.user, pk)
+    if upload.state == Upload.State.PREVIEW:
+        return _preview(request, upload)
+    context = {
+        "upload": upload,
+        "refusals": upload.refusals.defer("line").order_by("pk")[:_SHOWN_REFUSALS],
+    }
+    return render(request, "intake/upload.html" + ("#progress" if request.htmx else ""), context)
+
+
+def _preview(request: Request, upload: Upload) -> HttpResponse:
+    preview = preview_of(upload)
+    form = ReadingForm(preview, request.POST or None)
+    if form.is_valid():
+        preview = preview_of(upload, **form.options)
+        if "start" in request.POST and preview.ask_day_order and "order" in form.fields:
+            form.add_error("order", "Say which comes first, so that no date is guessed.")
+        elif "start" in request.POST and (preview.records or not preview.problem):
+            uploads.start(upload, request.user, form.options)
+            return redirect(upload)
+    return render(
+        request, "intake/preview.html", {"upload": upload, "form": form, "preview": preview}
+    )
+
+
+@requires(Right.IMPORT, POST)
+def discard_upload(request: Request, pk: int) -> HttpResponse:
+    uploads.discard(upload_for(request.user, pk), request.user)
+    return redirect("import")
+
+
+@requires(Right.IMPORT)
+def refused_records(request: Request, pk: int) -> StreamingHttpResponse:
+    refusals = upload_for(request.user, pk).refusals.all()
+    lines = (bytes(refusal.line) for page in pages(refusals) for refusal in page)
+    return download(lines, "refused", "jsonl")
+
+
+@requires(Right.EXPORT)
+def export_page(request: Request) -> HttpResponse:
+    return render(request, "intake/export.html", {"exports": EXPORTS, "formats": CONTENT_TYPES})
+
+
+@requires(Right.EXPORT)
+def export_file(request: Request, what: str, file_format: str) -> StreamingHttpResponse:
+    if what not in EXPORTS or file_format not in CONTENT_TYPES:
+        raise Http404
+    return download(export(what, file_format, request.user), what, file_format)
+
+
+urlpatterns = [
+    path("import/", import_page, name="import"),
+    path("import/<int:pk>/", upload_page, name="upload"),
+    path("import/<int:pk>/discard/", discard_upload, name="discard-upload"),
+    path("import/<int:pk>/refused/", refused_records, name="refused-records"),
+    path("export/", export_page, name="exports"),
+    path("export/<slug:what>.<slug:file_format>", export_file, name="export"),
+]

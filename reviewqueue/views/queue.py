@@ -1,0 +1,68 @@
+"""The queue, and lists of entries."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from citations.reasons import REASONS, describe
+from reviewqueue.models import Suspect
+from reviewqueue.queries import queue
+from reviewqueue.queries.accounts import surfaces_of
+from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.judges import judge_statuses
+from reviewqueue.roles import Right
+from reviewqueue.views.access import Request, requires
+from reviewqueue.views.responses import page_of
+
+_STATUSES = ("open", "held", "accepted", "repaired", "escalated", "superseded", "all")
+_IN_THE_BAR = ("q", "surface", "model", "suspect", "since", "until")
+_IN_THE_LIST_BAR = (*_IN_THE_BAR, "reason", "status", "together")
+
+
+@requires(Right.READ)
+def queue_page(request: Request) -> HttpResponse:
+    wanted = EntryFilter.read(request.GET).but(status="open")
+    groups = queue.groups(request.user, wanted)
+    context = {
+        "families": queue.by_family(groups),
+        "open": sum(group.open for group in groups),
+        "judges": [judge for judge in judge_statuses(request.user) if judge.backlog],
+        "trend_days": queue.TREND_DAYS,
+    }
+    return render(request, "queue/queue.html", context | _filter_bar(request, wanted, _IN_THE_BAR))
+
+
+@requires(Right.READ)
+def entry_list(request: Request) -> HttpResponse:
+    wanted = EntryFilter.read(request.GET)
+    context = {
+        "page": page_of(request, queue.listed(request.user, wanted)),
+        "about": wanted.reason and describe(wanted.reason),
+        "reasons": [describe(code) for code in dict.fromkeys([*REASONS, wanted.reason]) if code],
+        "statuses": _STATUSES,
+        "can_decide": request.user.can(Right.DECIDE) and wanted.status in ("open", "held"),
+    }
+    context |= _filter_bar(request, wanted, _IN_THE_LIST_BAR)
+    return render(request, "queue/entries.html", context)
+
+
+def _filter_bar(request: Request, wanted: EntryFilter, shown: tuple[str, ...]) -> dict[str, Any]:
+    return {
+        "wanted": wanted,
+        "surfaces": list(surfaces_of(request.user)),
+        "suspects": Suspect.choices,
+        # Filters that came by link have no box, so they show as chips.
+        "chips": [
+            {"name": name, "value": value, "without": wanted.without(name).query}
+            for name, value in wanted.chosen.items()
+            if name not in shown
+        ],
+    }
+
+
+urlpatterns = [
+    path("queue/", queue_page, name="queue"),
+    path("entries/", entry_list, name="entries"),
+]

@@ -1,0 +1,6 @@
+from django.http import HttpResponse
+from django.urls import path
+
+urlpatterns = [
+    path("report/", lambda request, **_: HttpResponse(status=501), name="report"),
+]

@@ -1,0 +1,79 @@
+"""Settings: surfaces, judges and reason owners."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from reviewqueue.actions import jobs, judges, surfaces
+from reviewqueue.errors import RefusedError
+from reviewqueue.forms.fields import refusals_on
+from reviewqueue.forms.surfaces import NewSurfaceForm, OwnersForm, PolicyForm
+from reviewqueue.models import Surface
+from reviewqueue.queries.jobs import given_up
+from reviewqueue.queries.judges import judge_statuses
+from reviewqueue.queries.queue import named_owners
+from reviewqueue.roles import Right
+from reviewqueue.views.access import FORM, POST, Request, requires
+
+
+@requires(Right.ADMINISTER, FORM)
+def surface_list(request: Request) -> HttpResponse:
+    form = NewSurfaceForm(request.POST or None)
+    if form.is_valid():
+        return redirect(
+            "surface", surfaces.set_policy(form.cleaned_data["name"], request.user, {}).pk
+        )
+    context = {
+        "form": form,
+        "surfaces": Surface.objects.all(),
+        "judges": judge_statuses(request.user),
+        "given_up": given_up().count(),
+    }
+    return render(request, "settings/surfaces.html" + ("#judges" if request.htmx else ""), context)
+
+
+@requires(Right.ADMINISTER, FORM)
+def surface_policy(request: Request, pk: int) -> HttpResponse:
+    surface = get_object_or_404(Surface, pk=pk)
+    form = PolicyForm(surface, request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            surfaces.set_policy(surface.name, request.user, form.cleaned_data)
+            messages.success(request, f"Saved. {surface} follows this policy for new answers.")
+            return redirect("settings")
+    return render(request, "settings/surface.html", {"form": form, "surface": surface})
+
+
+@requires(Right.ADMINISTER, POST)
+def try_judge(request: Request) -> HttpResponse:
+    name = request.POST.get("name", "")
+    if name not in [judge.name for judge in judge_statuses(request.user)]:
+        raise RefusedError("No surface uses that judge.")
+    judges.ask_for_test(name, request.user)
+    return redirect("settings")
+
+
+@requires(Right.ADMINISTER, POST)
+def restart_jobs(request: Request) -> HttpResponse:
+    messages.success(request, f"Jobs restarted: {jobs.retry_given_up(request.user)}.")
+    return redirect("settings")
+
+
+@requires(Right.ADMINISTER, FORM)
+def reason_owners(request: Request) -> HttpResponse:
+    form = OwnersForm(named_owners(), request.POST or None)
+    if form.is_valid():
+        surfaces.set_reason_owners(form.changes, request.user)
+        messages.success(request, "Saved the owners.")
+        return redirect("reason-owners")
+    return render(request, "settings/owners.html", {"form": form})
+
+
+urlpatterns = [
+    path("settings/", surface_list, name="settings"),
+    path("settings/surfaces/<int:pk>/", surface_policy, name="surface"),
+    path("settings/judges/test/", try_judge, name="test-judge"),
+    path("settings/jobs/restart/", restart_jobs, name="restart-jobs"),
+    path("settings/owners/", reason_owners, name="reason-owners"),
+]

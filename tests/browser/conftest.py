@@ -1,0 +1,44 @@
+import pytest
+from django.conf import settings
+from django.test import Client
+
+from tests.browser.driving import launch
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with launch() as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def page_for(browser, live_server):
+    """`page_for(user)` is a signed-in tab at 1366×768. A script or policy error fails the test."""
+    contexts, errors = [], []
+
+    def open_page(user, **options):
+        options = {"viewport": {"width": 1366, "height": 768}, **options}
+        context = browser.new_context(base_url=live_server.url, **options)
+        context.set_default_timeout(15_000)
+        contexts.append(context)
+        if user:
+            client = Client()
+            client.force_login(user)
+            name = settings.SESSION_COOKIE_NAME
+            cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
+            context.add_cookies([cookie])
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda m: "Content Security Policy" in m.text and errors.append(m.text))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.browser)

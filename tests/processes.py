@@ -1,0 +1,129 @@
+"""The product as real processes: commands, the web server and Celery, on their own database."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psycopg
+
+from tests.making import lines
+from tests.needs import need
+
+ROOT = Path(__file__).parents[1]
+POSTGRESQL = os.environ.get("REVIEWQUEUE_TEST_DATABASE_URL", "")
+BROKER = os.environ.get("REVIEWQUEUE_TEST_BROKER_URL", "")
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return result
+
+
+class Install(ExitStack):
+    """A fresh install in a folder: on PostgreSQL when the suite is, unless `embedded`."""
+
+    def __init__(self, folder, embedded=False, team=False, **variables):
+        super().__init__()
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("DJANGO_")}
+        self.environ = inherited | {
+            "PYTHONPATH": str(ROOT),
+            "REVIEWQUEUE_HOME": str(self.folder / "home"),
+            "DATABASE_URL": "",
+        }
+        if team:
+            need(POSTGRESQL and BROKER, "PostgreSQL and Redis; docs/development.md says how")
+            self.environ["CELERY_BROKER_URL"] = BROKER
+        if POSTGRESQL and not embedded:
+            self.environ["DATABASE_URL"] = self._new_database()
+        self.environ |= variables
+
+    def _new_database(self):
+        name = f"install_{uuid.uuid4().hex}"
+        self._administer(f"CREATE DATABASE {name}")
+        self.callback(self._administer, f"DROP DATABASE {name} WITH (FORCE)")
+        return urlsplit(POSTGRESQL)._replace(path=f"/{name}").geturl()
+
+    def _administer(self, statement):
+        with psycopg.connect(POSTGRESQL, autocommit=True) as server:
+            server.execute(statement)
+
+    def file(self, *records, name="records.jsonl"):
+        (self.folder / name).write_bytes(lines(*records))
+        return name
+
+    def run(self, *arguments, status=0, stdin=b"", module="reviewqueue"):
+        """Run a command to its end. `out` and `err` of the result are text."""
+        done = subprocess.run(
+            [sys.executable, "-m", module, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environ,
+            input=stdin,
+            capture_output=True,
+            timeout=300,
+        )
+        done.out, done.err = done.stdout.decode(errors="replace"), done.stderr.decode()
+        assert done.returncode == status, done.err
+        assert "Traceback" not in done.err, done.err
+        return done
+
+    def start(self, *arguments, module="reviewqueue"):
+        """Start a command in its own process group. Its output goes to the file `process.log`."""
+        log = self.folder / f"{uuid.uuid4().hex}.log"
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                [sys.executable, "-m", module, *map(str, arguments)],
+                cwd=self.folder,
+                env=self.environ,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        process.log = log
+        self.callback(kill, process)
+        return process
+
+    def serve(self, command="serve", port=0):
+        """Start the web server. The process has a `url`."""
+        process = self.start(command, "--port", port)
+
+        def address():
+            assert process.poll() is None, process.log.read_text()
+            return re.search(r"http://127\.0\.0\.1:\d+", process.log.read_text())
+
+        process.url = wait_for(address)[0]
+        return process
+
+    def celery(self, *arguments):
+        return self.start("-A", "reviewqueue.celery", *arguments, module="celery")
+
+    def token(self, name="admin", role="admin"):
+        self.run("user", "add", name, "--role", role)
+        return self.run("token", "add", name).out.strip()
+
+    def api(self, server, token):
+        headers = {"Authorization": f"Bearer {token}"}
+        client = httpx.Client(
+            base_url=f"{server.url}/api/v1", headers=headers, timeout=60, trust_env=False
+        )
+        return self.enter_context(client)
+
+
+def kill(process):
+    """SIGKILL a process that `start` began, with its children."""
+    if process.returncode is None:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
