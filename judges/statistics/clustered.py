@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isclose
 
-from judges.statistics.intervals import Rate, Z, wilson_bounds
+from judges.statistics.intervals import Rate, wilson_bounds
+
+_CAUTION = 1.0  # In answers that failed as a whole.
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,20 +65,13 @@ def share_of(sums: Sums) -> float:
 def effective_size(sums: Sums) -> float:
     """How many independent citations would tell as much. Never more than there are."""
     share = share_of(sums)
-    worst = sums.total**2 / sums.total_squared  # Were each answer to pass or fail as a whole.
+    least = sums.total**2 / sums.total_squared  # Were each answer to pass or fail as a whole.
     if sums.answers < 2 or share in (0.0, 1.0):  # Nothing shows how citations move together.
-        return worst
+        return least
     residuals = sums.hits_squared - 2 * share * sums.hits_by_total + share**2 * sums.total_squared
-    freedom = sums.answers - 1
-    variance = residuals / sums.total**2 * sums.answers / freedom
-    size = min(share * (1 - share) / variance, sums.n) if variance > 0 else sums.n
-    # A variance from few answers is itself unsure (Korn and Graubard).
-    return max(size * (Z / _student(freedom)) ** 2, min(size, worst))
-
-
-def _student(freedom: int) -> float:
-    """Student's t for a 95% interval, by the Cornish-Fisher expansion."""
-    first = (Z**3 + Z) / 4
-    second = (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96
-    third = (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384
-    return Z + first / freedom + second / freedom**2 + third / freedom**3
+    variance = residuals / sums.total**2 * sums.answers / (sums.answers - 1)
+    per_trial = max(variance / (share * (1 - share)), 1 / sums.n)
+    # A variance from few failures is usually too small, so it leans towards the worst case.
+    evidence = sums.answers * min(share, 1 - share)
+    cautious = (evidence * per_trial + _CAUTION / least) / (evidence + _CAUTION)
+    return 1 / max(per_trial, cautious)
