@@ -93,6 +93,8 @@ class Context:
                 ("the text after the context", text[span.end :]),
             ]
         outside = [("the question", self._question)]
+        if not self._question and any(message.role == "tool" for message in messages):
+            outside = [("the question", turn.text) for turn in messages if turn.role == "user"]
         kept = {part.message_index for part in self.parts}
         for index, message in enumerate(messages):
             if index not in kept:

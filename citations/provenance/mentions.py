@@ -98,8 +98,10 @@ def read_mention(text: str, start: int, end: int, handle: str, low: int = 0) -> 
     style = Style(word if is_named or is_key or is_heading else "", opener, closer)
     if handle.isdecimal() and not _can_be_numbered(word, between, style, text[end : end + 2]):
         return None
+    # A lone word after a chunk is the stump of one that was cut, such as the "in" of "index".
+    is_stump = low > 0 and start - low <= len(word) + len(between) + 1
     is_led_into = (
-        word in _LEADS_INTO_A_MENTION and between.rstrip("[(\"'") in (" ", ", ")
+        word in _LEADS_INTO_A_MENTION and between.rstrip("[(\"'") in (" ", ", ") and not is_stump
     ) or text.endswith(("e.g. ", "e.g., "), 0, start - len(opener))
     sequel = _SENTENCE_GOES_ON.match(text, end + 1) if opener in _BRACKETS else None
     return Mention(start, end, handle, style, is_led_into, sequel[0] if sequel else "")

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
+from citations.normalise import normalise
 from citations.provenance.context import Context
 from citations.provenance.finder import Finder
 from citations.provenance.mentions import Mention, find_mentions
@@ -14,10 +15,10 @@ from citations.records import Span
 _LONGEST_PASSAGE = 4000
 _ROUND_A_QUOTE = 600
 _NAMED_LABEL = re.compile(r"""\b(?:(?:Source|Passage|Document|ID) \d+:|id(?:=|": ?)"?\d)""")
-_LEFTOVERS = re.compile(
-    r"""\A(?:["'][^<>]{0,200}>|[\])>"':.,*|\s]+(?:\w+":\s*")?)|(?:</[\w-]+>\s*|["'}\],\s]*[}\]][,\s]*)*"""
-    r"""(?:<[\w-]*\s*|[{\["'#*\-\s]*)\Z"""
-)
+# What a template puts round a chunk: the rest of its label, closing marks, and the next lead-in.
+_REST_OF_LABEL = re.compile(r"""["'][^<>]{0,200}>|[\])>"':.,*|\s]+(?:\w+":\s*")?""")
+_CLOSING = re.compile(r"""(?:</[\w-]+>|"\s?}[\],\s]*{?"?|<[\w-]+>?)\Z""")
+_LEAD_IN = 30
 
 
 class Unlisted:
@@ -66,11 +67,20 @@ class Unlisted:
 
     def passage(self, stretch: Span) -> str:
         part, (start, end) = self._context.to_original(*stretch)
-        text = part.original[start:end].strip()
+        text = part.original[start:end]
+        is_cut = stretch.end - stretch.start == _LONGEST_PASSAGE
+        body, _, last_line = text.rpartition("\n")
+        is_followed = stretch.end < self._context.message_around(stretch.start)[1]
+        if is_followed and body.strip() and _is_lead_in(last_line):
+            text = body
         if "\\" in text or "&" in text:  # Escapes would not read well.
-            text = self._context.text[stretch.start : stretch.end]
-        text = _LEFTOVERS.sub("", text).strip()
-        return text + " …" if stretch.end - stretch.start == _LONGEST_PASSAGE else text
+            text = normalise(text)
+        if rest := _REST_OF_LABEL.match(text):
+            text = text[rest.end() :]
+        text = text.strip()
+        while closing := _CLOSING.search(text, max(0, len(text) - 60)):
+            text = text[: closing.start()].rstrip()
+        return text + " …" if is_cut else text
 
     def _find_between(self, quote: Quote, low: int, high: int) -> list[Span]:
         spans = quote.find(
@@ -138,3 +148,8 @@ class Unlisted:
                 found = [span for span in found if self._opens_line(span.start)]
             self._siblings[pattern] = found
         return self._siblings[pattern]
+
+
+def _is_lead_in(line: str) -> bool:
+    """Whether this is only the start of the next label's line, such as "Question:"."""
+    return len(line) <= _LEAD_IN and len(line.split()) <= 1 and not line.rstrip().endswith(".")

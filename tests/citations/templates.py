@@ -124,7 +124,7 @@ LABELLED = {
     "example_last": with_example("Source {id}:\n{text}", example_first=False),
     "ids_in_instructions": each(
         "[{id}] {text}",
-        head="Cite like [1] or [kb-1], or as [2], [kb-2].\nRules:\n1. Be brief.\n2. 3 lines.\n\n",
+        head="Cite like [1] or [kb-1], or as [2], [kb-2].\nRules:\n1. Be apt.\n2. 3 lines.\n\n",
         tail="\n\nEnd each sentence with its id, such as [3] or [kb-3].\nQuestion: {q}",
     ),
 }

@@ -228,6 +228,18 @@ def test_earlier_assistant_turns_are_outside_the_context():
     assert cite(prompt, chunk_id="c2", quote="It also whistles").reason == "span_outside_context"
 
 
+def test_beside_a_tool_result_the_users_turn_is_the_question():
+    prompt = [{"role": "user", "content": "Does it whistle?"}, {"role": "tool", "content": PROMPT}]
+    assert cite(prompt, quote="it whistle").reason == "span_outside_context"
+
+
+def test_the_stump_of_a_cut_word_does_not_hide_the_next_label():
+    texts = (KETTLE, f"{TOASTER} Inspect it often.", "Other text.")
+    chunks = [{"chunk_id": f"c{n}", "text": text} for n, text in enumerate(texts, 1)]
+    prompt = f"[c2] {TOASTER} In\n[c1] …{KETTLE[20:70]}\n[c3] Other text."
+    assert cite(prompt, chunks, quote="boils").reason == ""
+
+
 def test_a_context_span_bounds_the_evidence():
     record = {"context_span": {"start": PROMPT.index("[c2]"), "end": len(PROMPT)}}
     assert cite(record=record).reason == "not_in_prompt"
@@ -241,7 +253,7 @@ def test_a_context_span_bounds_the_evidence():
 @pytest.mark.parametrize("ids", [("c1", "c2", "c"), ("1", "2", "7")])
 def test_without_chunks_the_prompt_gives_the_passage(form, ids):
     shown = "\n".join(map(form.format, ids, (KETTLE, TOASTER)))
-    prompt = f"Use 7 words, and cite like [1].\n{shown}\nIs it red or blue?"
+    prompt = f"Use 7 words, and cite like [1].\n{shown}\n\nQuestion: Is it red or blue?"
 
     def check(chunk_id, **citation):
         return cite(prompt, None, {"question": "Is it red or blue?"}, chunk_id=chunk_id, **citation)
@@ -340,6 +352,6 @@ def test_changing_a_digit_of_a_quote_always_fails_it(number, data):
 
 
 def test_real_answers_fail_only_where_the_model_erred():
-    """Read one by one: two markers copied from inside a passage, and two reworded quotes."""
+    """Two markers copied from inside a passage, and two reworded quotes."""
     failures = [r.reason for row in public_rows("answers.jsonl") for r in results(row) if r.reason]
     assert sorted(failures) == ["fabricated_source"] * 2 + ["quote_mismatch"] * 2
