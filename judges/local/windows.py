@@ -11,7 +11,7 @@ _BREAKS = [re.compile(mark) for mark in (r"[.!?]\s+|[。！？\n]", r"[,;:]\s+|[
 
 def pieces(text: str, limit: int, count: Count) -> list[str]:
     """Consecutive pieces of at most `limit` tokens, which join to give the text."""
-    if len(text) <= 1 or count(text) <= limit:
+    if len(text) <= 1 or _fits(text, limit, count):
         return [text]
     cut = _cut_near(text, len(text) // 2)
     return pieces(text[:cut], limit, count) + pieces(text[cut:], limit, count)
@@ -19,7 +19,7 @@ def pieces(text: str, limit: int, count: Count) -> list[str]:
 
 def windows(text: str, limit: int, count: Count) -> list[str]:
     """Stretches of at most `limit` tokens that overlap, so a fact on a border is whole in one."""
-    if count(text) <= limit:
+    if _fits(text, limit, count):
         return [text]
     parts = pieces(text, limit // 4, count)
     sizes = [count(part) for part in parts]
@@ -33,6 +33,11 @@ def windows(text: str, limit: int, count: Count) -> list[str]:
         found += pieces("".join(parts[start:end]), limit, count)
         start = max(end - 1, start + 1)
     return found
+
+
+def _fits(text: str, limit: int, count: Count) -> bool:
+    # The length test spares tokenizing a huge text once for every halving.
+    return len(text) <= 20 * limit and count(text) <= limit
 
 
 def _cut_near(text: str, middle: int) -> int:
