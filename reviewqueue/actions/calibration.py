@@ -1,9 +1,14 @@
-"""Samples, by which the checks are measured."""
+"""What decisions and verdicts leave behind for measuring the checks."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Mapping, Sequence
 
 from citations.reasons import Gate
-from reviewqueue.models import Decision, Entry, Outcome, Sample
+from citations.verdicts import USABLE_SUPPORT, Support
+from reviewqueue.models import Decision, Entry, Judgement, JudgeVersion, Outcome, Sample
+from reviewqueue.models.calibration import JudgedCitation
+from reviewqueue.queries.judges import scorer_key
+from reviewqueue.queries.standing import Standing
 
 
 def add_samples(decisions: Sequence[Decision]) -> None:
@@ -13,19 +18,7 @@ def add_samples(decisions: Sequence[Decision]) -> None:
         "pk", "claim__text", "citation__passage", "citation__chunk__content"
     )
     Sample.objects.bulk_create(
-        Sample(
-            source=telling[pk].outcome,
-            supported=telling[pk].outcome == Outcome.ACCEPT,
-            gate=telling[pk].about.gate,
-            claim=claim or "",
-            passage_id=passage or chunk,
-            surface_id=telling[pk].surface_id,
-            citation_id=telling[pk].entry.citation_id,
-            decision=telling[pk],
-            labeller_id=telling[pk].reviewer_id,
-            bulk=telling[pk].bulk is not None,
-            created_at=telling[pk].made_at,
-        )
+        _sample(telling[pk], claim or "", passage or chunk)
         for pk, claim, passage, chunk in evidence
     )
 
@@ -37,5 +30,47 @@ def _tells(decision: Decision) -> bool:
     )
 
 
+def _sample(decision: Decision, claim: str, passage_id: int | None) -> Sample:
+    supported = decision.outcome == Outcome.ACCEPT
+    return Sample(
+        source=decision.outcome,
+        label=Support.YES if supported else Support.NO,
+        supported=supported,
+        gate=decision.about.gate,
+        claim=claim,
+        passage_id=passage_id,
+        surface_id=decision.surface_id,
+        citation_id=decision.entry.citation_id,
+        decision=decision,
+        labeller_id=decision.reviewer_id,
+        bulk=decision.bulk is not None,
+        created_at=decision.made_at,
+    )
+
+
 def withdraw_samples(decisions: Sequence[Decision]) -> None:
     Sample.objects.filter(decision__in=decisions).delete()
+
+
+def note_judged(standing: Standing, said: Mapping[int, Judgement]) -> None:
+    """Count these citations, by id, in the traffic. A failure record is no part of it."""
+    usable = {pk: found for pk, found in said.items() if found.support in USABLE_SUPPORT}
+    if standing.answer.is_failure or not usable:
+        return
+    versions = JudgeVersion.objects.in_bulk({found.version_id for found in usable.values()})
+    answer_size = sum(cited.can_be_judged for cited in standing)
+    JudgedCitation.objects.bulk_create(
+        (
+            JudgedCitation(
+                surface_id=standing.answer.surface_id,
+                citation_id=pk,
+                scorer=scorer_key(versions[found.version_id]),
+                support=found.support,
+                score=found.score,
+                answer_size=max(answer_size, 1),
+                lot=random.random(),
+            )
+            for pk, found in usable.items()
+        ),
+        ignore_conflicts=True,
+    )

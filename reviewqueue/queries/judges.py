@@ -1,6 +1,6 @@
 """Which judge serves a surface, what it has said before, and how it is doing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
 
@@ -8,9 +8,12 @@ from django.db.models import Count, Min, Q, QuerySet
 
 import judges
 from citations.verdicts import Support
-from judges.base import Judge, Pair, Version
+from judges import base
+from judges.base import Judge, Pair, Thresholds, Version
 from reviewqueue import keys
-from reviewqueue.models import Answer, Job, Judgement, JudgeState, Surface, User
+from reviewqueue.models import Answer, Job, Judgement, JudgeState, JudgeVersion, Surface, User
+from reviewqueue.models.calibration import AppliedThreshold
+from reviewqueue.models.evidence import text_of
 
 NO_JUDGE = "none"
 _RECENT_ANSWERS = 200
@@ -21,7 +24,56 @@ def judge_name(surface: Surface) -> str:
 
 
 def load_judge(name: str) -> Judge | None:
-    return judges.load(name)
+    """With the applied threshold, read each time so that every process follows a change."""
+    judge = judges.load(name)
+    if judge is None or judge.version.thresholds is None:
+        return judge
+    applied = list(thresholds_of(judge.version))
+    if in_force := next((row for row in applied if not row.rolled_back_at), None):
+        judge = judges.load(name, thresholds=Thresholds(in_force.yes, in_force.partial))
+    return StoredScoresFirst(judge) if judge and applied else judge
+
+
+def thresholds_of(version: Version) -> QuerySet[AppliedThreshold]:
+    """Newest first, with those that were rolled back."""
+    return AppliedThreshold.objects.filter(scorer=scorer_key(version)).order_by("-pk")
+
+
+def scorer_key(version: Version | JudgeVersion) -> int:
+    """Shared by versions that differ only in their thresholds, and so give the same scores."""
+    return keys.number(version.name, version.model, version.prompt_version)
+
+
+class StoredScoresFirst:
+    """A judge that asks its model only about pairs never scored under any threshold."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self.version = judge.version
+
+    def judge(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, base.Judgement]]:
+        known = self._stored(pairs)
+        yield from known.items()
+        if rest := [pair for pair in pairs if pair not in known]:
+            yield from self._judge.judge(rest)
+
+    def _stored(self, pairs: Sequence[Pair]) -> dict[Pair, base.Judgement]:
+        by_key = {pair_key(pair): pair for pair in pairs}
+        rows = Judgement.objects.filter(
+            pair_key__in=by_key,
+            version__name=self.version.name,
+            version__model=self.version.model,
+            version__prompt_version=self.version.prompt_version,
+        ).select_related("sent", "reply")
+        found = {}
+        for row in rows.exclude(support=Support.ERROR):
+            if row.score is not None and self.version.thresholds:
+                support = judges.verdict_for(row.score, self.version.thresholds)
+                detail = "" if support == Support.YES else row.detail
+                found[by_key[row.pair_key]] = base.Judgement(
+                    support, text_of(row.reply), text_of(row.sent), detail, row.score
+                )
+        return found
 
 
 def version_key(version: Version) -> str:
