@@ -1,3 +1,104 @@
-from ninja import Router
+import re
+from typing import Annotated, Any
+from urllib.parse import unquote
 
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import register_converter
+from django.urls.converters import StringConverter
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from citations.verdicts import Provenance, Support
+from reviewqueue.api import waiting
+from reviewqueue.api.auth import TokenAuth, caller
+from reviewqueue.api.common import problems
+from reviewqueue.models import User
+from reviewqueue.queries import answers
+from reviewqueue.queries.statuses import Status
+from reviewqueue.roles import Right
+
+_SURROGATE = re.compile("%ED%[AB][0-9A-F]%[89AB][0-9A-F]")
+_WAIT = f"Seconds to wait while `pending`; at most {waiting.LONGEST_WAIT_SECONDS} are used"
+
+
+class AnyText(StringConverter):
+    regex = r"[\s\S]+"  # Django's `path` stops at a line break.
+
+
+register_converter(AnyText, "anytext")
 router = Router(tags=["answers"])
+
+
+class CitationResult(BaseModel):
+    chunk_id: str | None
+    cited_as: str | None = Field(description="The id or marker that the model wrote")
+    quote: str | None
+    provenance: Provenance
+    support: Support
+    reason: str | None
+    detail: str | None
+    verified: bool = Field(description="Only such a citation may be shown as verified")
+    entry: int | None
+    entry_state: str | None
+
+
+class TextSpan(BaseModel):
+    start: int
+    end: int
+
+
+class ClaimResult(BaseModel):
+    index: int
+    claim_id: str | None
+    claim: str
+    span: TextSpan | None = Field(description="Its place in `answer`, in code points")
+    status: Status
+    reason: str | None
+    holds: bool = Field(description="The answer is held because of this claim")
+    supported_together: bool
+    entries: list[int] = Field(description="Those that are open or escalated")
+    citations: list[CitationResult]
+
+
+class AnswerResult(BaseModel):
+    request_id: str
+    surface: str
+    hold: bool = Field(description="The surface enforces, and this answer may not be shown yet")
+    pending: bool = Field(description="A check is still owed")
+    claims: list[ClaimResult]
+    answer: str = Field(description="As it was logged")
+    repaired_answer: str | None = Field(description="With the reviewers' repairs, if there are any")
+    marked_answer: str = Field(description="With `[unverified]` after each failed or held claim")
+    stripped_answer: str = Field(description="Without those claims, or any failed citation")
+    feedback: str | None = Field(description="A message asking the model to write it again")
+
+
+@router.get(
+    "/answers/{anytext:request_id}",
+    auth=TokenAuth(Right.READ, intake=True),
+    response={200: AnswerResult, **problems(404, 410)},
+)
+def get_answer(
+    request: HttpRequest,
+    response: HttpResponse,
+    request_id: str,
+    surface: str = "",
+    wait: Annotated[float, Query(ge=0, allow_inf_nan=False, description=_WAIT)] = 0,
+) -> dict[str, Any]:
+    """Each claim's status. While a check is owed, `Retry-After` says when to ask again."""
+    status = waiting.status_after(_find(caller(request), request_id, surface), wait)
+    response["Cache-Control"] = "no-store"
+    if status.pending:
+        response["Retry-After"] = "1"
+    return answers.answer_row(status)
+
+
+def _find(user: User, request_id: str, surface: str) -> int:
+    try:
+        return answers.find_request(user, request_id, surface)
+    except Http404:
+        # Django leaves a lone surrogate in a path percent-encoded, as it is not UTF-8.
+        decoded = _SURROGATE.sub(lambda at: unquote(at[0], errors="surrogatepass"), request_id)
+        if decoded == request_id:
+            raise
+        return answers.find_request(user, decoded, surface)

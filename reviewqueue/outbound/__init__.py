@@ -1,0 +1,1 @@
+"""Webhooks on the wire: where they may go, what they look like, and sending one."""
