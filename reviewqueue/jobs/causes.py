@@ -1,3 +1,38 @@
 from collections.abc import Callable
 
-HANDLERS: dict[str, Callable[..., None]] = {}
+from django.conf import settings
+from django.core.mail import send_mail
+
+from reviewqueue.actions import cause_returns, notices
+from reviewqueue.models.notices import Notice
+from reviewqueue.templating import printable
+
+_SAID: dict[str, str] = {
+    Notice.Event.ASSIGNED: "This root cause is now yours:",
+    Notice.Event.REGRESSED: "This root cause was marked fixed, and its failures are back:",
+}
+
+
+def mail_notice(notice_id: int) -> None:
+    unsent = Notice.objects.filter(pk=notice_id, mailed_at=None, user__is_active=True)
+    notice = unsent.select_related("user", "cause").first()
+    if not notice or not notice.user.email or not settings.EMAIL_HOST:
+        return
+    cause = notice.cause
+    title = "".join(c if c.isprintable() else " " for c in printable(cause.title))
+    link = settings.SITE_URL + cause.get_absolute_url()
+    where = link if settings.SITE_URL else f"Find it in reviewqueue under Causes, as #{cause.pk}."
+    send_mail(
+        # Mail programs would decode a title that looks like an encoded header.
+        f"[reviewqueue] {notice.get_event_display()}: {title.replace('=?', '= ?')}",
+        f"{_SAID[notice.event]}\n\n{title}\n\n{where}\n",
+        None,
+        [notice.user.email],
+    )
+    notices.mark_mailed(notice)
+
+
+HANDLERS: dict[str, Callable[..., None]] = {
+    "mail_notice": mail_notice,
+    "watch_cause": cause_returns.watch,
+}

@@ -1,0 +1,35 @@
+"""Telling an owner about their cause: in the app, by mail, and through webhooks."""
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from reviewqueue.actions import jobs, webhooks
+from reviewqueue.models import Cause, Job, User
+from reviewqueue.models.notices import Notice
+
+
+def tell_owner(cause: Cause, event: Notice.Event, actor: User | None = None) -> None:
+    """Call inside the transaction that made the change. Nobody is told what they did themselves."""
+    webhooks.announce_cause(cause, event.value)
+    if actor and actor.pk == cause.owner_id:
+        return
+    notice = Notice.objects.create(
+        user=cause.owner, cause=cause, event=event, created_at=timezone.now()
+    )
+    if settings.EMAIL_HOST and cause.owner.email:
+        jobs.enqueue("mail_notice", Job.Lane.OUTBOUND, {"notice_id": notice.pk})
+
+
+@transaction.atomic
+def mark_read(user: User, *, up_to: int | None = None, cause: Cause | None = None) -> None:
+    """`up_to` is the newest notice that they were shown."""
+    unread = Notice.objects.unread().filter(user=user)
+    if up_to is not None:
+        unread = unread.filter(pk__lte=up_to)
+    (unread.filter(cause=cause) if cause else unread).update(read_at=timezone.now())
+
+
+@transaction.atomic
+def mark_mailed(notice: Notice) -> None:
+    Notice.objects.filter(pk=notice.pk).update(mailed_at=timezone.now())
