@@ -65,6 +65,10 @@ class Endpoint(models.Model):
     def is_rotating(self) -> bool:
         return self.old_secret_until is not None and self.old_secret_until > timezone.now()
 
+    @property
+    def is_backing_off(self) -> bool:
+        return bool(self.failures) and self.resting_until > timezone.now()
+
     def covers(self, surface_id: int) -> bool:
         return not self.surface_ids or surface_id in self.surface_ids
 

@@ -28,7 +28,8 @@ def parse(text: str) -> httpx.URL:
         raise RefusedError(f"An address has no spaces, and at most {LONGEST_URL:,} characters.")
     try:
         url = httpx.URL(text)
-        is_whole = url.scheme in ("http", "https") and url.host and 0 < (url.port or 1) < 2**16
+        is_port = url.port is None or 0 < url.port < 2**16
+        is_whole = url.scheme in ("http", "https") and url.host and is_port
     except (httpx.InvalidURL, ValueError):
         is_whole = False
     if not is_whole:

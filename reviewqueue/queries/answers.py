@@ -37,10 +37,20 @@ def find_request(user: User, request_id: str, surface: str = "") -> int:
 
 
 def status_of(request_key: int) -> AnswerStatus:
-    standings = [standing for standing in records_of(request_key) if not standing.answer.erased_at]
-    if not standings:
-        raise ErasedError("This answer has been erased.")
-    return AnswerStatus(standings)
+    while True:
+        standings = [one for one in records_of(request_key) if not one.answer.erased_at]
+        if not standings:
+            raise ErasedError("This answer has been erased.")
+        status = AnswerStatus(standings)
+        if not _may_be_torn(status):
+            return status
+
+
+def _may_be_torn(status: AnswerStatus) -> bool:
+    """An audit that ended during the read would show as no longer owed, without its flags."""
+    answer = status.answer
+    is_audited = answer.may_be_held and answer.surface.audit_answers
+    return is_audited and answer.verdicts.count() != len(status.standings[0].verdicts)
 
 
 def progress_of(request_key: int) -> tuple[Any, ...]:

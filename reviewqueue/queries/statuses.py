@@ -158,7 +158,8 @@ class AnswerStatus:
         if is_flagged and status not in FAILED:
             return Status.UNSUPPORTED, _FLAG
         if status == Status.SUPPORTED and self._audit_fault:
-            return Status.VALIDATION_ERROR, self._audit_fault
+            is_finding = self._audit_fault == _FLAG
+            return Status.UNSUPPORTED if is_finding else Status.VALIDATION_ERROR, self._audit_fault
         if status == Status.SUPPORTED and self._awaits_audit:
             return Status.PENDING, ""
         return status, reason

@@ -37,7 +37,7 @@ def endpoint_log(request: Request, pk: int) -> HttpResponse:
         "page": page,
         "state": state if state in Delivery.State.values else "",
         "states": Delivery.State.choices,
-        "is_sending": any(delivery.is_untried for delivery in page),
+        "is_sending": not endpoint.is_backing_off and any(delivery.is_untried for delivery in page),
         "kept_days": deliveries.KEEP_FOR.days,
     }
     return render(request, "webhooks/log.html" + ("#log" if request.htmx else ""), context)
