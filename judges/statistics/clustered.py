@@ -33,6 +33,18 @@ class Sums:
             times, times * n, times * y, times * x, times * y * y, times * y * x, times * x * x
         )
 
+    def weighted(self, weight: float) -> "Sums":
+        """For unweighted sums over answers that share one weight."""
+        return Sums(
+            self.answers,
+            self.n,
+            self.hits * weight,
+            self.total * weight,
+            self.hits_squared * weight**2,
+            self.hits_by_total * weight**2,
+            self.total_squared * weight**2,
+        )
+
     def __add__(self, other: "Sums") -> "Sums":
         """The two must be about different answers."""
         return Sums(
@@ -68,10 +80,16 @@ def effective_size(sums: Sums) -> float:
     least = sums.total**2 / sums.total_squared  # Were each answer to pass or fail as a whole.
     if sums.answers < 2 or share in (0.0, 1.0):  # Nothing shows how citations move together.
         return least
-    residuals = sums.hits_squared - 2 * share * sums.hits_by_total + share**2 * sums.total_squared
-    variance = residuals / sums.total**2 * sums.answers / (sums.answers - 1)
-    per_trial = max(variance / (share * (1 - share)), 1 / sums.n)
+    per_trial = max(squared_residuals(sums) / sums.total**2 / (share * (1 - share)), 1 / sums.n)
     # A variance from few failures is usually too small, so it leans towards the worst case.
     evidence = sums.answers * min(share, 1 - share)
     cautious = (evidence * per_trial + _CAUTION / least) / (evidence + _CAUTION)
     return 1 / max(per_trial, cautious)
+
+
+def squared_residuals(sums: Sums) -> float:
+    """How far the answers' hits are from what the overall rate would give them."""
+    share = share_of(sums)
+    return max(
+        0.0, sums.hits_squared - share * (2 * sums.hits_by_total - share * sums.total_squared)
+    )

@@ -1,3 +1,81 @@
-from collections.abc import Callable
+"""Mailing last week's report."""
 
-HANDLERS: dict[str, Callable[..., None]] = {}
+import logging
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+
+from reviewqueue.actions import subscriptions
+from reviewqueue.jobs.waiting import WaitError
+from reviewqueue.models.reports import Subscription
+from reviewqueue.queries.reports import definitions, rows, weekly
+from reviewqueue.queries.reports.weeks import Week
+from reviewqueue.roles import Right
+
+logger = logging.getLogger(__name__)
+
+_INTO_MONDAY = timedelta(hours=7)  # Leaves the night for Sunday's answers to arrive and be judged.
+_RETRY_SECONDS = 900
+
+
+def mail_report(subscription_id: int) -> None:
+    """Never finishes while the subscription lasts: it waits for the next Monday."""
+    subscription = Subscription.objects.select_related("user").filter(pk=subscription_id).first()
+    if not subscription:
+        return
+    current = Week.current()
+    if subscription.sent_week < str(current - 1) and subscription.user.can(Right.READ):
+        _send(subscription, current - 1)
+    raise WaitError((current.end + _INTO_MONDAY - timezone.now()).total_seconds())
+
+
+def _send(subscription: Subscription, week: Week) -> None:
+    if not settings.EMAIL_HOST:  # Django would try this machine's own port.
+        subscriptions.note_trouble(subscription, "no mail server is set")
+        raise WaitError(_RETRY_SECONDS)
+    try:
+        _message(subscription, week).send()
+    except OSError as error:  # Every SMTP error is one.
+        logger.warning("The weekly report was not mailed (%s)", type(error).__name__)
+        subscriptions.note_trouble(subscription, type(error).__name__)
+        raise WaitError(_RETRY_SECONDS) from None
+    subscriptions.note_sent(subscription, week)
+
+
+def _message(subscription: Subscription, week: Week) -> EmailMessage:
+    report = weekly.build(weekly.chosen_surfaces(subscription.user), [week])
+    lines = list(report.lines())
+    if len(lines) > 1:
+        lines.insert(0, report.overall[0])
+    context = {
+        "week": week,
+        "sections": [
+            (
+                line,
+                [(d, line.figures.rate(d.key), line.change(d.key)) for d in definitions.HEADLINE],
+            )
+            for line in lines
+        ],
+        "definitions": definitions,
+        "time_zone": settings.TIME_ZONE,
+        "link": settings.SITE_URL and f"{settings.SITE_URL}{reverse('report')}?week={week}",
+    }
+    warning = " (with a warning)" if any(line.has_gone_soft for line in lines) else ""
+    message = EmailMessage(
+        f"Citation report for {week}{warning}",
+        render_to_string("reports/mail.txt", context),
+        to=[subscription.address],
+        headers={"Auto-Submitted": "auto-generated"},
+    )
+    if lines:
+        table = b"".join(rows.table(report, "csv"))
+        message.attach(f"weekly-report-{week}.csv", table, "text/csv")
+    return message
+
+
+HANDLERS: dict[str, Callable[..., None]] = {subscriptions.JOB: mail_report}

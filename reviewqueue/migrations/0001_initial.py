@@ -1,3 +1,5 @@
+import uuid
+
 import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.core.validators
@@ -74,6 +76,40 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Endpoint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", reviewqueue.models.fields.ExactText()),
+                ("url", reviewqueue.models.fields.ExactText()),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[
+                            ("standard", "Signed JSON (Standard Webhooks)"),
+                            ("slack", "Slack message"),
+                        ],
+                        default="standard",
+                        max_length=10,
+                    ),
+                ),
+                ("events", reviewqueue.models.fields.ExactJSON(default=list)),
+                ("surface_ids", reviewqueue.models.fields.ExactJSON(default=list)),
+                ("enabled", models.BooleanField(default=True)),
+                ("gone", models.BooleanField(default=False)),
+                ("secret", models.CharField(blank=True, max_length=100)),
+                ("old_secret", models.CharField(blank=True, max_length=100)),
+                ("old_secret_until", models.DateTimeField(null=True)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("resting_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("busy_until", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="JudgeState",
             fields=[
                 (
@@ -117,6 +153,20 @@ class Migration(migrations.Migration):
                 ("prompt_version", models.CharField(max_length=100)),
                 ("yes_threshold", models.FloatField(null=True)),
                 ("partial_threshold", models.FloatField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PairSet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", reviewqueue.models.fields.ExactText()),
+                ("is_random", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -337,6 +387,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Announced",
+            fields=[
+                (
+                    "answer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="reviewqueue.answer",
+                    ),
+                ),
+                ("statuses", reviewqueue.models.fields.ExactJSON(default=list)),
+                ("released", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Cause",
             fields=[
                 (
@@ -378,6 +445,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("notes", reviewqueue.models.fields.ExactText(blank=True)),
+                ("ticket_url", reviewqueue.models.fields.ExactText(blank=True)),
+                ("fixed_at", models.DateTimeField(null=True)),
+                ("fixed_version", reviewqueue.models.fields.ExactText(blank=True)),
+                ("regressed_at", models.DateTimeField(null=True)),
+                ("total_fix", models.BooleanField(default=False)),
+                ("rate_limit", models.FloatField(null=True)),
+                ("weekly_limit", models.PositiveIntegerField(null=True)),
                 (
                     "merged_into",
                     models.ForeignKey(
@@ -825,6 +900,137 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Draw",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("second", models.BooleanField(default=False)),
+                ("verdict", models.CharField(max_length=10)),
+                ("probability", models.FloatField()),
+                ("population", models.PositiveIntegerField()),
+                ("held_until", models.DateTimeField(null=True)),
+                ("done_at", models.DateTimeField(null=True)),
+                (
+                    "auditor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "citation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="draws",
+                        to="reviewqueue.citation",
+                    ),
+                ),
+                (
+                    "flag",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="reviewqueue.entry",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.judgeversion",
+                    ),
+                ),
+                (
+                    "surface",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.surface",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AppliedThreshold",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("scorer", models.BigIntegerField(db_index=True)),
+                ("yes", models.FloatField()),
+                ("partial", models.FloatField()),
+                ("target", models.FloatField()),
+                ("applied_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("rolled_back_at", models.DateTimeField(null=True)),
+                (
+                    "admin",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.judgeversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "event",
+                    models.CharField(
+                        choices=[("assigned", "Assigned to you"), ("regressed", "Regressed")],
+                        max_length=10,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("read_at", models.DateTimeField(null=True)),
+                ("mailed_at", models.DateTimeField(null=True)),
+                (
+                    "cause",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notices",
+                        to="reviewqueue.cause",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notices",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ReasonOwner",
             fields=[
                 (
@@ -874,6 +1080,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Subscription",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("address", models.EmailField(max_length=254)),
+                ("sent_week", models.CharField(blank=True, max_length=8)),
+                ("trouble", models.CharField(blank=True, max_length=100)),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Sample",
             fields=[
                 (
@@ -885,12 +1113,20 @@ class Migration(migrations.Migration):
                 (
                     "source",
                     models.CharField(
-                        choices=[("accept", "Accept"), ("repair", "Repair")], max_length=10
+                        choices=[
+                            ("accept", "Accept"),
+                            ("repair", "Repair"),
+                            ("audit", "Blind audit"),
+                            ("import", "Imported"),
+                        ],
+                        max_length=10,
                     ),
                 ),
+                ("label", models.CharField(max_length=10)),
                 ("supported", models.BooleanField()),
                 ("gate", models.CharField(max_length=12)),
                 ("claim", reviewqueue.models.fields.ExactText(blank=True)),
+                ("pair_key", models.CharField(blank=True, max_length=32)),
                 ("bulk", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -912,12 +1148,31 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "draw",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sample",
+                        to="reviewqueue.draw",
+                    ),
+                ),
+                (
                     "labeller",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "pair_set",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="samples",
+                        to="reviewqueue.pairset",
                     ),
                 ),
                 (
@@ -935,6 +1190,98 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="samples",
+                        to="reviewqueue.surface",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reason", reviewqueue.models.fields.ExactText(blank=True)),
+                (
+                    "suspect",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("truncation", "Truncation"),
+                            ("chunking", "Chunking"),
+                            ("ranking", "Ranking"),
+                            ("stale_index", "Stale index"),
+                            ("generation", "Generation"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("assembly_version", reviewqueue.models.fields.ExactText(blank=True)),
+                ("model", reviewqueue.models.fields.ExactText(blank=True)),
+                ("chunking_strategy", reviewqueue.models.fields.ExactText(blank=True)),
+                ("source_id", reviewqueue.models.fields.ExactText(blank=True)),
+                ("chunk_id", reviewqueue.models.fields.ExactText(blank=True)),
+                (
+                    "cause",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rules",
+                        to="reviewqueue.cause",
+                    ),
+                ),
+                (
+                    "surface",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.surface",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="pairset",
+            name="surface",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="reviewqueue.surface",
+            ),
+        ),
+        migrations.CreateModel(
+            name="JudgedCitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("scorer", models.BigIntegerField()),
+                ("support", models.CharField(max_length=10)),
+                ("score", models.FloatField(null=True)),
+                ("answer_size", models.PositiveIntegerField()),
+                ("lot", models.FloatField()),
+                (
+                    "citation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="judged",
+                        to="reviewqueue.citation",
+                    ),
+                ),
+                (
+                    "surface",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
                         to="reviewqueue.surface",
                     ),
                 ),
@@ -1101,6 +1448,39 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Trial",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("scorer", models.BigIntegerField()),
+                ("support", models.CharField(max_length=10)),
+                ("score", models.FloatField(null=True)),
+                ("seconds", models.FloatField(default=0.0)),
+                ("tokens", models.PositiveIntegerField(null=True)),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trials",
+                        to="reviewqueue.sample",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.judgeversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 (
@@ -1254,6 +1634,151 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="AnswerAudit",
+            fields=[
+                (
+                    "answer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="audit",
+                        serialize=False,
+                        to="reviewqueue.answer",
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("owed", "Owed"),
+                            ("clean", "Clean"),
+                            ("flagged", "Flagged"),
+                            ("broken", "Broken"),
+                        ],
+                        default="owed",
+                        max_length=10,
+                    ),
+                ),
+                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "surface",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.surface",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AnswerTally",
+            fields=[
+                (
+                    "answer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="reviewqueue.answer",
+                    ),
+                ),
+                ("given_at", models.DateTimeField(db_index=True)),
+                ("weight", models.FloatField(default=1.0)),
+                ("check_seconds", models.FloatField(null=True)),
+                ("checked", models.IntegerField(default=0)),
+                ("verified", models.IntegerField(default=0)),
+                ("judged", models.IntegerField(default=0)),
+                ("supported", models.IntegerField(default=0)),
+                ("verified_judged", models.IntegerField(default=0)),
+                ("verified_supported", models.IntegerField(default=0)),
+                ("unverified", models.IntegerField(default=0)),
+                ("pending", models.IntegerField(default=0)),
+                ("errors", models.IntegerField(default=0)),
+                ("claims", models.IntegerField(default=0)),
+                ("cited_claims", models.IntegerField(default=0)),
+                ("judged_claims", models.IntegerField(default=0)),
+                ("unsupported_claims", models.IntegerField(default=0)),
+                ("model", reviewqueue.models.fields.ExactText(blank=True)),
+                ("assembly_version", reviewqueue.models.fields.ExactText(blank=True)),
+                ("chunking_strategy", reviewqueue.models.fields.ExactText(blank=True)),
+                ("ranks", models.CharField(blank=True, max_length=120)),
+                (
+                    "judge_version",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.judgeversion",
+                    ),
+                ),
+                (
+                    "surface",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.surface",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4)),
+                ("event", models.CharField(max_length=20)),
+                ("payload", reviewqueue.models.fields.ExactJSON()),
+                ("request_key", models.BigIntegerField(db_index=True, null=True)),
+                (
+                    "created_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("delivered", "Delivered"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("result", reviewqueue.models.fields.ExactText(blank=True)),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="reviewqueue.endpoint",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("state", "waiting")),
+                        fields=["endpoint", "due_at", "id"],
+                        name="delivery_turn",
+                    )
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="judgement",
             index=models.Index(fields=["pair_key", "version"], name="judgement_by_pair"),
@@ -1261,6 +1786,21 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="skip",
             constraint=models.UniqueConstraint(fields=("entry", "reviewer"), name="skip_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="sample",
+            constraint=models.UniqueConstraint(fields=("pair_set", "pair_key"), name="pair_once"),
+        ),
+        migrations.AddIndex(
+            model_name="judgedcitation",
+            index=models.Index(
+                fields=["surface", "scorer", "lot", "support", "score", "answer_size"],
+                name="judged_by_lot",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="judgedcitation",
+            constraint=models.UniqueConstraint(fields=("citation", "scorer"), name="judged_once"),
         ),
         migrations.AddIndex(
             model_name="job",
@@ -1328,6 +1868,10 @@ class Migration(migrations.Migration):
                 condition=models.Q(("state", "open")), fields=("citation",), name="one_open_entry"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="draw",
+            constraint=models.UniqueConstraint(fields=("citation", "second"), name="drawn_once"),
+        ),
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(
@@ -1355,7 +1899,15 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="trial",
+            constraint=models.UniqueConstraint(fields=("sample", "version"), name="tried_once"),
+        ),
+        migrations.AddConstraint(
             model_name="uploadpart",
             constraint=models.UniqueConstraint(fields=("upload", "index"), name="part_once"),
+        ),
+        migrations.AddIndex(
+            model_name="answeraudit",
+            index=models.Index(fields=["surface", "state"], name="answer_audit_by_state"),
         ),
     ]

@@ -1,39 +1,62 @@
-from reviewqueue.models import answer_audits, notices, reports, webhooks  # noqa: F401
 from reviewqueue.models.accounts import AccessLink, Token, User
-from reviewqueue.models.calibration import Sample
-from reviewqueue.models.causes import Cause
+from reviewqueue.models.answer_audits import AnswerAudit
+from reviewqueue.models.calibration import (
+    AppliedThreshold,
+    Draw,
+    JudgedCitation,
+    PairSet,
+    Sample,
+    Trial,
+)
+from reviewqueue.models.causes import Cause, Rule
 from reviewqueue.models.evidence import Answer, Chunk, Citation, Claim, Content
 from reviewqueue.models.history import Event
 from reviewqueue.models.intake import RefusedRecord, Upload, UploadPart
 from reviewqueue.models.jobs import Job
 from reviewqueue.models.judging import Judgement, JudgeState, JudgeVersion, Verdict
+from reviewqueue.models.notices import Notice
 from reviewqueue.models.queue import Decision, Entry, Outcome, ReasonOwner, Repair, Skip, Suspect
+from reviewqueue.models.reports import AnswerTally, Subscription
 from reviewqueue.models.surfaces import Surface
+from reviewqueue.models.webhooks import Announced, Delivery, Endpoint
 
 __all__ = [
     "AccessLink",
+    "Announced",
     "Answer",
+    "AnswerAudit",
+    "AnswerTally",
+    "AppliedThreshold",
     "Cause",
     "Chunk",
     "Citation",
     "Claim",
     "Content",
     "Decision",
+    "Delivery",
+    "Draw",
+    "Endpoint",
     "Entry",
     "Event",
     "Job",
     "JudgeState",
     "JudgeVersion",
+    "JudgedCitation",
     "Judgement",
+    "Notice",
     "Outcome",
+    "PairSet",
     "ReasonOwner",
     "RefusedRecord",
     "Repair",
+    "Rule",
     "Sample",
     "Skip",
+    "Subscription",
     "Surface",
     "Suspect",
     "Token",
+    "Trial",
     "Upload",
     "UploadPart",
     "User",

@@ -32,9 +32,13 @@ class Content(models.Model):
     def __str__(self) -> str:
         return self.sha256 or "erased"
 
+    @property
+    def encoded(self) -> bytes:
+        return zlib.decompress(self.data) if self.size else b""
+
     @cached_property
     def text(self) -> str:
-        return zlib.decompress(self.data).decode("utf-8", "surrogatepass") if self.size else ""
+        return self.encoded.decode("utf-8", "surrogatepass")
 
 
 def text_of(content: Content | None) -> str:

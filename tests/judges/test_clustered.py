@@ -11,14 +11,14 @@ def test_nothing_counted_is_not_measured():
     assert clustered(Sums.of(0, 0, times=9)) is None
 
 
-def test_answers_with_one_citation_give_about_the_plain_interval():
+def test_answers_with_one_citation_give_the_plain_interval():
     rate = clustered(Sums.of(1, 1, times=42) + Sums.of(0, 1, times=8))
-    assert rate == pytest.approx(wilson(42, 50), abs=0.002)
+    assert rate == pytest.approx(wilson(42, 50))
 
 
 def test_answers_that_fail_as_a_whole_count_once_each():
     sums = Sums.of(10, 10, times=80) + Sums.of(0, 10, times=20)
-    assert effective_size(sums) == pytest.approx(99)
+    assert effective_size(sums) == pytest.approx(100)
     assert clustered(sums).n == 1000
 
 

@@ -1,0 +1,1 @@
+"""The weekly report. `weekly.build` makes one, and `rows` writes it out."""

@@ -1,0 +1,136 @@
+"""The sections of the report page, with the address of what is behind each figure."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from citations.reasons import Family, describe
+from judges.statistics.clustered import clustered
+from reviewqueue.queries.reports import breakdowns, definitions
+from reviewqueue.queries.reports.definitions import END_TO_END, PROVENANCE, REPAIR, SUPPORT
+from reviewqueue.queries.reports.weekly import Line, Report
+from reviewqueue.views.report_charts import rate_chart
+
+_MOST_VALUES = 12  # In one breakdown. The API has them all.
+_OUTCOMES = {"repair_rate": "repair", "accept_rate": "accept", "escalation_rate": "escalate"}
+_COUNTED = {  # A rate's numerator, and what it counts.
+    PROVENANCE.key: ("verified", "citations"),
+    SUPPORT.key: ("supported", "judged citations"),
+    END_TO_END.key: ("", "citations"),
+    REPAIR.key: ("repairs", "decisions"),
+    "accept_rate": ("accepts", "decisions"),
+    "escalation_rate": ("escalations", "decisions"),
+    "citation_coverage": ("cited_claims", "claims"),
+    "unsupported_claim_rate": ("unsupported_claims", "judged claims"),
+}
+_FAILURES = {
+    PROVENANCE.key: {"gate": "provenance"},
+    SUPPORT.key: {"gate": "support"},
+    "citation_coverage": {"reason": "uncited_claim"},
+    "unsupported_claim_rate": {"gate": "support"},
+}
+
+
+def address(route: str, **query: Any) -> str:
+    chosen = {name: value for name, value in query.items() if value}
+    return f"{reverse(route)}?{urlencode(chosen, errors='surrogatepass')}".removesuffix("?")
+
+
+@dataclass
+class Shown:
+    """A line of the report, as the templates need it."""
+
+    line: Line
+
+    def page(self) -> str:
+        return address("report", surface=self.line.surface, week=self.line.week)
+
+    def queue(self) -> str:
+        return address("queue", surface=self.line.surface)
+
+    def entries(self, **wanted: Any) -> str:
+        week, surface = self.line.week, self.line.surface
+        dates = {"since": week.monday, "until": week.sunday}
+        return address("entries", status="all", surface=surface, **dates, **wanted)
+
+    def decisions(self, **wanted: str) -> str:
+        return address("report-decisions", surface=self.line.surface, week=self.line.week, **wanted)
+
+    def figure(self, about: definitions.Definition) -> dict[str, Any]:
+        hits, things = _COUNTED[about.key]
+        outcome = _OUTCOMES.get(about.key)
+        failures = _FAILURES.get(about.key, {})
+        return {
+            "about": about,
+            "rate": self.line.figures.rate(about.key),
+            "hits": self.line.figures.counts[hits] if hits else None,
+            "things": things,
+            "link": self.decisions(outcome=outcome) if outcome else self.entries(**failures),
+        }
+
+    def headline(self) -> list[dict[str, Any]]:
+        return [self.figure(about) for about in definitions.HEADLINE]
+
+    def others(self) -> list[dict[str, Any]]:
+        return [self.figure(about) for about in definitions.OTHERS]
+
+
+def cards(lines: list[Line]) -> list[dict[str, Any]]:
+    """The four numbers of the last week, each with its change and its chart."""
+    found = Shown(lines[-1]).headline()
+    for card in found:
+        key = card["about"].key
+        card["change"] = change = lines[-1].change(key)
+        card["chart"] = rate_chart(lines, key, marks_judge=key in (SUPPORT.key, END_TO_END.key))
+        card["tone"] = ""  # More repairs may mean worse answers or a sharper judge.
+        if change and key != REPAIR.key:
+            rise = "warn" if lines[-1].has_gone_soft and key != PROVENANCE.key else "good"
+            card["tone"] = "bad" if change.fell else rise if change.rose else ""
+    return found
+
+
+def families(shown: Shown) -> list[dict[str, Any]]:
+    grouped: dict[Family, list[dict[str, Any]]] = {family: [] for family in Family}
+    reasons = shown.line.figures.reasons
+    for code in sorted(reasons, key=lambda code: (-reasons[code]["entries"], code)):
+        about = describe(code)
+        grouped[about.family].append(
+            {
+                "about": about,
+                "counts": _with_bulk(reasons[code]),
+                "entries": shown.entries(reason=code),
+                "decisions": shown.decisions(reason=code),
+            }
+        )
+    return [
+        {"name": family, "rows": rows, "counts": sum((row["counts"] for row in rows), Counter())}
+        for family, rows in grouped.items()
+        if rows
+    ]
+
+
+def _with_bulk(counts: Counter[str]) -> Counter[str]:
+    return counts + Counter(bulk=sum(n for name, n in counts.items() if name.startswith("bulk_")))
+
+
+def support_tables(report: Report, shown: Shown) -> list[dict[str, Any]]:
+    week = shown.line.week
+    tables = []
+    for name, found in breakdowns.support_by(report.surfaces, [week])[None, week].items():
+        rows = [
+            {
+                "value": value,
+                "rate": clustered(sums),
+                "link": value
+                and name != breakdowns.RANK
+                and shown.entries(gate="support", **{name: value}),
+            }
+            for value, sums in breakdowns.in_order(name, found)[:_MOST_VALUES]
+        ]
+        if rows:
+            title, more = breakdowns.TITLES[name], len(found) - len(rows)
+            tables.append({"name": name, "title": title, "rows": rows, "more": more})
+    return tables
