@@ -9,6 +9,7 @@ from citations.formats.parse import LONGEST_SURFACE
 from reviewqueue.actions import history, jobs
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Entry, Event, Job, ReasonOwner, Surface, User
+from reviewqueue.queries.judge_error import obstacle_to_enforcing
 from reviewqueue.queries.judges import NO_JUDGE, judge_name
 from reviewqueue.roles import Right
 
@@ -20,15 +21,23 @@ def ensure(name: str) -> Surface:
 
 
 @transaction.atomic
-def set_policy(name: str, admin: User, policy: Mapping[str, Any]) -> Surface:
-    """Makes the surface if need be. Answers that have arrived keep their sampling and mode."""
+def set_policy(
+    name: str, admin: User, policy: Mapping[str, Any], override_reason: str = ""
+) -> Surface:
+    """Makes the surface if need be. Answers that have arrived keep their sampling and mode.
+
+    An `override_reason` lets a judge enforce that has not been shown to be good enough.
+    """
     admin.require(Right.ADMINISTER)
     surface = ensure(name)
     changes = {key: value for key, value in policy.items() if getattr(surface, key) != value}
+    is_stricter = changes.get("false_pass_limit", 1) < surface.false_pass_limit
     for key, value in changes.items():
         setattr(surface, key, value)
     if surface.enforces and judge_name(surface) == NO_JUDGE:
         raise RefusedError("Enforcing needs a judge: without one, every answer would be held.")
+    if surface.enforces and (is_stricter or changes.keys() & {"mode", "judge"}):
+        _guard_enforcing(surface, admin, override_reason.strip())
     surface.save(update_fields=changes)
     if "high_stakes" in changes:
         unfinished = surface.entries.exclude(state=Entry.State.SUPERSEDED)
@@ -39,6 +48,18 @@ def set_policy(name: str, admin: User, policy: Mapping[str, Any]) -> Surface:
         told = ", ".join(f"{key.replace('_', ' ')} to {value!r}" for key, value in changes.items())
         history.log(Event.Topic.SETTINGS, f"Set {told} on {surface}", admin, surface=surface)
     return surface
+
+
+def _guard_enforcing(surface: Surface, admin: User, override_reason: str) -> None:
+    if not (obstacle := obstacle_to_enforcing(surface)):
+        return
+    if not override_reason:
+        raise RefusedError(
+            f"The judge is not ready to enforce on {surface}: {obstacle}. "
+            "Audit it under Calibration, or give a reason to enforce anyway."
+        )
+    summary = f"Let the judge enforce on {surface} although {obstacle}. Reason: {override_reason}"
+    history.log(Event.Topic.SETTINGS, summary, admin, surface=surface)
 
 
 @transaction.atomic

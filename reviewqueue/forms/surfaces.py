@@ -42,10 +42,42 @@ class PolicyForm(forms.Form):
         label="Queue claims that are only supported together",
         help_text="No cited passage is enough alone, but read as one they are.",
     )
+    false_pass_limit = forms.FloatField(
+        required=False,
+        label="False-pass limit",
+        min_value=0,
+        max_value=1,
+        help_text="From 0 to 1: the most, of all unsupported citations, that the judge may pass. "
+        "To enforce, blind audits must show that it stays under this.",
+    )
+    retention_days = forms.IntegerField(
+        required=False,
+        label="Days to keep evidence",
+        min_value=1,
+        max_value=36_500,
+        help_text="Older prompts, passages and claims are erased for good; counts stay. "
+        "Leave it empty to keep them for ever.",
+    )
+    override_reason = Text(
+        required=False,
+        max_length=500,
+        label="Reason to enforce anyway",
+        help_text="Only for enforcing before the judge is shown to be good enough. It is recorded.",
+    )
 
     def __init__(self, surface: Surface, *args: Any) -> None:
         super().__init__(*args)
-        self.initial = {name: getattr(surface, name) for name in self.fields}
+        self.settings = [name for name in self.fields if name != "override_reason"]
+        self.initial = {name: getattr(surface, name) for name in self.settings}
+        self.order_fields(["mode", "false_pass_limit", "override_reason"])
+
+    @property
+    def policy(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.settings}
+
+    def clean_false_pass_limit(self) -> float:
+        limit: float | None = self.cleaned_data["false_pass_limit"]
+        return self.initial["false_pass_limit"] if limit is None else limit
 
     def clean_judge(self) -> str:
         name: str = self.cleaned_data["judge"]

@@ -11,6 +11,7 @@ from reviewqueue.forms.fields import refusals_on
 from reviewqueue.forms.surfaces import NewSurfaceForm, OwnersForm, PolicyForm
 from reviewqueue.models import Surface
 from reviewqueue.queries.jobs import given_up
+from reviewqueue.queries.judge_error import obstacle_to_enforcing
 from reviewqueue.queries.judges import judge_statuses
 from reviewqueue.queries.queue import named_owners
 from reviewqueue.roles import Right
@@ -39,10 +40,12 @@ def surface_policy(request: Request, pk: int) -> HttpResponse:
     form = PolicyForm(surface, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            surfaces.set_policy(surface.name, request.user, form.cleaned_data)
+            reason = form.cleaned_data["override_reason"]
+            surfaces.set_policy(surface.name, request.user, form.policy, reason)
             messages.success(request, f"Saved. {surface} follows this policy for new answers.")
             return redirect("settings")
-    return render(request, "settings/surface.html", {"form": form, "surface": surface})
+    context = {"form": form, "surface": surface, "obstacle": obstacle_to_enforcing(surface)}
+    return render(request, "settings/surface.html", context)
 
 
 @requires(Right.ADMINISTER, POST)

@@ -1,0 +1,95 @@
+"""Applying a fitted threshold, rolling it back, and judging stored citations again."""
+
+from dataclasses import replace
+from math import isfinite
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+
+from reviewqueue.actions import history, jobs, judges, judging
+from reviewqueue.errors import ConflictError, RefusedError
+from reviewqueue.models import Event, Job, Surface, User
+from reviewqueue.models.calibration import AppliedThreshold
+from reviewqueue.queries.judges import NO_JUDGE, judge_name, scorer_key, thresholds_of
+from reviewqueue.queries.thresholds import (
+    JUDGE_STORED,
+    scoring_version,
+    surfaces_served_by,
+    with_yes_at,
+)
+from reviewqueue.roles import Right
+
+
+@transaction.atomic
+def apply(
+    surface: Surface, admin: User, yes: float, target: float, judge_again: bool = True
+) -> AppliedThreshold:
+    """Makes a new version of the surface's judge, on every surface that it serves."""
+    served = _served(surface, admin)
+    version, old = scoring_version(surface)
+    if not isfinite(yes):
+        raise RefusedError("A threshold must be a finite number.")
+    if yes == old.yes:
+        raise ConflictError(f"The threshold is {yes:g} already.")
+    new = with_yes_at(yes, old)
+    applied = AppliedThreshold.objects.create(
+        scorer=scorer_key(version),
+        version=judges.version_row(replace(version, thresholds=new)),
+        yes=new.yes,
+        partial=new.partial,
+        target=target,
+        admin=admin,
+        applied_at=timezone.now(),
+    )
+    summary = f"Moved the threshold of {version.name} from {old.yes:g} to {yes:g}"
+    history.log(Event.Topic.SETTINGS, f"{summary}, fitted on {surface}", admin)
+    _owe_stored(served if judge_again else [])
+    return applied
+
+
+@transaction.atomic
+def roll_back(surface: Surface, admin: User, applied_id: int, judge_again: bool = True) -> None:
+    """The threshold before it is in force again. Naming it keeps a double submit from taking two."""
+    served = _served(surface, admin)
+    version, _ = scoring_version(surface)
+    applied = thresholds_of(version).filter(rolled_back_at=None).select_for_update().first()
+    if not applied or applied.pk != applied_id:
+        raise ConflictError("That threshold is not in force any more.")
+    applied.rolled_back_at = timezone.now()
+    applied.save(update_fields=["rolled_back_at"])
+    history.log(Event.Topic.SETTINGS, f"Rolled back the {applied} of {version.name}", admin)
+    _owe_stored(served if judge_again else [])
+
+
+def _served(surface: Surface, admin: User) -> list[Surface]:
+    admin.require(Right.ADMINISTER)
+    served = surfaces_served_by(judge_name(surface))
+    if not all(admin.sees(other.pk) for other in served):
+        raise PermissionDenied("This judge also serves surfaces that you cannot see.")
+    return served
+
+
+@transaction.atomic
+def judge_stored(surface: Surface, admin: User) -> None:
+    admin.require(Right.ADMINISTER)
+    if judge_name(surface) == NO_JUDGE:
+        raise RefusedError(f"{surface} has no judge. Choose one in its settings first.")
+    _owe_stored([surface])
+    summary = f"Had the stored citations of {surface} judged again"
+    history.log(Event.Topic.SETTINGS, summary, admin, surface=surface)
+
+
+def _owe_stored(surfaces: list[Surface]) -> None:
+    Job.objects.filter(kind=JUDGE_STORED, surface__in=surfaces, lease=None).delete()
+    jobs.enqueue_all(stored_job(surface.pk, after=0) for surface in surfaces)
+
+
+def stored_job(surface_id: int, after: int) -> Job:
+    return Job(
+        kind=JUDGE_STORED,
+        lane=Job.Lane.JUDGE,
+        priority=judging.AGAIN,
+        surface_id=surface_id,
+        arguments={"surface_id": surface_id, "after": after},
+    )

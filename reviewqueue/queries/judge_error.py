@@ -1,0 +1,223 @@
+"""How wrong one version of a judge is on one surface."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, FilteredRelation, Q, QuerySet, Sum
+
+from citations.reasons import Gate
+from citations.verdicts import USABLE_SUPPORT, Support
+from judges import verdict_for
+from judges.base import JudgeError, Thresholds, Version
+from judges.statistics import planning
+from judges.statistics.judge_error import Estimate, Label, Traffic, estimate, traffic_like
+from reviewqueue.models import JudgeVersion, Sample, Surface
+from reviewqueue.models.calibration import JudgedCitation, Trial
+from reviewqueue.queries.judges import NO_JUDGE, judge_name, load_judge, scorer_key
+
+LABELS_TO_ENFORCE = 100
+MOST_DECISIONS = 5_000  # The newest. More would not narrow an interval that audits decide.
+_WASTEFUL = 0.1  # A false-fail rate that is worth doing something about.
+
+
+def as_version(row: JudgeVersion) -> Version:
+    yes, partial = row.yes_threshold, row.partial_threshold
+    thresholds = None if yes is None or partial is None else Thresholds(yes, partial)
+    return Version(row.name, row.model, row.prompt_version, thresholds)
+
+
+def version_in_use(surface: Surface) -> Version | None:
+    name = judge_name(surface)
+    with suppress(JudgeError):  # Only the workers need have the keys or the model.
+        return judge.version if (judge := load_judge(name)) else None
+    latest = JudgeVersion.objects.filter(name=name).order_by("pk").last()
+    return as_version(latest) if latest else None
+
+
+def versions_on(surface: Surface) -> list[JudgeVersion]:
+    """Newest first: those whose verdicts or scores the surface has."""
+    judged = JudgedCitation.objects.filter(surface=surface)
+    scorers = set(judged.values_list("scorer", flat=True).distinct())
+    return [row for row in JudgeVersion.objects.order_by("-pk") if scorer_key(row) in scorers]
+
+
+def usual_version(surface: Surface) -> Version | None:
+    """The one in use, or with no judge the last that there was."""
+    if judge_name(surface) != NO_JUDGE:
+        return version_in_use(surface)
+    return next(map(as_version, versions_on(surface)), None)
+
+
+def judged_by(surface: Surface, version: Version) -> QuerySet[JudgedCitation]:
+    return JudgedCitation.objects.filter(surface=surface, scorer=scorer_key(version))
+
+
+def with_verdict(version: Version, verdict: Support) -> Q:
+    """`judges.verdict_for`, as a filter on judged citations."""
+    if not version.thresholds:
+        return Q(support=verdict)
+    yes, partial = version.thresholds
+    return {
+        Support.YES: Q(score__gte=yes),
+        Support.PARTIAL: Q(score__gte=partial, score__lt=yes),
+        Support.NO: Q(score__lt=min(yes, partial)),
+    }[verdict]
+
+
+def traffic_of(surface: Surface, version: Version) -> Traffic:
+    found = judged_by(surface, version).aggregate(
+        crowding=Sum("answer_size", default=0),
+        **{v.value: Count("lot", filter=with_verdict(version, v)) for v in USABLE_SUPPORT},
+    )
+    counts = {verdict: found[verdict] for verdict in USABLE_SUPPORT}
+    # As if each answer passed or failed as a whole, which is the worst case.
+    return Traffic(counts, sum(counts.values()) ** 2 / max(found["crowding"], 1))
+
+
+@dataclass(frozen=True)
+class Measured:
+    surface: Surface
+    version: Version
+    traffic: Traffic
+    labels: Sequence[Label]
+    table: Counter[tuple[Support, str]]  # By verdict, and by blind label or decision.
+    unjudged: int = 0  # Blind labels of which this version has said nothing yet.
+
+    @property
+    def judged(self) -> int:
+        return int(sum(self.traffic.counts.values()))
+
+    @property
+    def passing(self) -> float | None:
+        return self.traffic.counts[Support.YES] / self.judged if self.judged else None
+
+    @property
+    def blind(self) -> int:
+        return sum(label.blind for label in self.labels)
+
+    @property
+    def blind_passes(self) -> int:
+        return sum(label.blind and label.verdict == Support.YES for label in self.labels)
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return estimate_from(self.traffic, self.labels)
+
+    @cached_property
+    def audits_needed(self) -> int | None:
+        """For a margin of 10 points. None when more traffic is needed first."""
+        needed = planning.audits_needed(self.estimate)
+        return None if needed and needed > self.judged - self.blind else needed
+
+    @property
+    def grade(self) -> str:
+        """The false-pass rate against the surface's limit."""
+        if not (rate := self.estimate.false_pass):
+            return "unknown"
+        if rate.high < self.surface.false_pass_limit:
+            return "within"
+        return "over" if rate.low > self.surface.false_pass_limit else "undecided"
+
+    @property
+    def is_too_strict(self) -> bool:
+        rate = self.estimate.false_fail
+        return rate is not None and rate.low > _WASTEFUL
+
+    @property
+    def obstacle(self) -> str:
+        """Why this judge may not enforce, or "" when it may."""
+        rate, limit = self.estimate.false_pass, self.surface.false_pass_limit
+        if self.blind < LABELS_TO_ENFORCE:
+            return f"it has {self.blind} of the {LABELS_TO_ENFORCE} blind labels needed"
+        if not rate:
+            return "its false-pass rate is not measured"
+        if rate.high >= limit:
+            return (
+                f"its false-pass rate may be as high as {rate.high:.1%}, "
+                f"and the limit is {limit * 100:g}%"
+            )
+        return ""
+
+
+def estimate_from(traffic: Traffic, labels: Sequence[Label]) -> Estimate:
+    is_thin = sum(traffic.counts.values()) < sum(label.blind for label in labels)
+    return estimate(traffic_like(labels) if is_thin else traffic, labels)
+
+
+def measure(surface: Surface, version: Version) -> Measured:
+    """Four queries. Each citation or pair counts once, an audit before a decision."""
+    tried = Trial.objects.filter(sample__surface=surface, scorer=scorer_key(version))
+    trials = {
+        pk: (support, score)
+        for pk, support, score in tried.exclude(support=Support.ERROR).values_list(
+            "sample", "support", "score"
+        )
+    }
+    labels, seen, unjudged = [], set(), 0
+    table: Counter[tuple[Support, str]] = Counter()
+    for row, weight in _weighted_samples(surface, version):
+        if (identity := row["citation"] or row["pair_key"]) in seen:
+            continue
+        seen.add(identity)
+        said = (row["said__support"], row["said__score"]) if row["said__support"] else None
+        if not (said := said or trials.get(row["pk"])):
+            unjudged += 1
+            continue
+        verdict, score = _verdict(version, *said), said[1]
+        blind = row["source"] in (Sample.Source.AUDIT, Sample.Source.IMPORT)
+        answer = row["citation__claim__answer"] or identity
+        labels.append(Label(verdict, row["supported"], answer, blind, weight, score))
+        table[verdict, row["label"] if blind else row["source"]] += 1
+    return Measured(surface, version, traffic_of(surface, version), labels, table, unjudged)
+
+
+def obstacle_to_enforcing(surface: Surface) -> str:
+    version = version_in_use(surface)
+    return measure(surface, version).obstacle if version else "it has judged nothing yet"
+
+
+def _verdict(version: Version, support: str, score: float | None) -> Support:
+    if version.thresholds and score is not None:
+        return verdict_for(score, version.thresholds)
+    return Support(support)
+
+
+def blind_samples(surface: Surface) -> QuerySet[Sample]:
+    """First opinions, and pairs declared random."""
+    samples = Sample.objects.filter(surface=surface, gate=Gate.SUPPORT, bulk=False)
+    return samples.filter(Q(draw__second=False) | Q(pair_set__is_random=True))
+
+
+def _weighted_samples(surface: Surface, version: Version) -> Iterator[tuple[Any, float]]:
+    said = FilteredRelation(
+        "citation__judged", condition=Q(citation__judged__scorer=scorer_key(version))
+    )
+    fields = ["pk", "source", "label", "supported", "citation", "citation__claim__answer"]
+    fields += ["pair_key", "said__support", "said__score"]
+    drawn = ("draw__version", "draw__verdict", "draw__probability", "draw__population")
+    blind = list(blind_samples(surface).annotate(said=said).order_by("pk").values(*fields, *drawn))
+    yield from zip(blind, _weights(blind), strict=True)
+    decided = Sample.objects.filter(surface=surface, gate=Gate.SUPPORT, bulk=False)
+    decided = decided.annotate(said=said).filter(
+        Q(decision__isnull=False), Q(said__support__isnull=False)
+    )
+    yield from ((row, 1.0) for row in decided.order_by("-pk").values(*fields)[:MOST_DECISIONS])
+
+
+def _weights(rows: Sequence[Any]) -> Iterator[float]:
+    """A verdict's share of the traffic when it was drawn, over its share of the labels.
+
+    So an audit keeps its meaning under a later version, whose verdicts cut the traffic otherwise.
+    """
+    of_version = Counter(row["draw__version"] for row in rows)
+    of_verdict = Counter((row["draw__version"], row["draw__verdict"]) for row in rows)
+    for row in rows:
+        if (version := row["draw__version"]) is None:
+            yield 1.0  # Declared random.
+        else:
+            of_traffic = 1 / (row["draw__probability"] * row["draw__population"])
+            yield of_traffic * of_version[version] / of_verdict[version, row["draw__verdict"]]

@@ -1,0 +1,103 @@
+"""Fitting a threshold on half of the labels, and trying it on the other half."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from citations.verdicts import Support
+from judges import verdict_for
+from judges.base import Thresholds, Version
+from judges.statistics.fitting import TooFewLabelsError, fit_threshold
+from judges.statistics.judge_error import Estimate, Label, Traffic
+from reviewqueue import keys
+from reviewqueue.errors import RefusedError
+from reviewqueue.models import Job, Surface
+from reviewqueue.queries.judge_error import (
+    Measured,
+    estimate_from,
+    measure,
+    traffic_of,
+    version_in_use,
+)
+from reviewqueue.queries.judges import judge_name
+
+JUDGE_STORED = "judge_stored"
+
+
+class Side(NamedTuple):
+    estimate: Estimate
+    failures: int  # Among the citations judged so far.
+
+
+class Preview(NamedTuple):
+    surface: Surface
+    judged: int
+    blind: int  # The labels that it rests on, none of which the fit saw.
+    before: Side
+    after: Side
+
+
+@dataclass(frozen=True)
+class Fit:
+    version: Version  # The one that it would replace.
+    thresholds: Thresholds
+    target: float
+    fitted_on: int
+    previews: list[Preview]  # The surface of the fit, then the judge's others.
+
+
+def scoring_version(surface: Surface) -> tuple[Version, Thresholds]:
+    version = version_in_use(surface)
+    if not version or not version.thresholds:
+        raise RefusedError(
+            f"The judge of {surface} gives no score, so there is no threshold to fit."
+        )
+    return version, version.thresholds
+
+
+def surfaces_served_by(name: str) -> list[Surface]:
+    return [surface for surface in Surface.objects.all() if judge_name(surface) == name]
+
+
+def with_yes_at(yes: float, thresholds: Thresholds) -> Thresholds:
+    return Thresholds(yes, min(yes, thresholds.partial))
+
+
+def fit(surface: Surface, target: float, also_on: Sequence[Surface] = ()) -> Fit:
+    """The same labels always give the same fit. Nothing is changed until it is applied."""
+    version, old = scoring_version(surface)
+    measured = measure(surface, version)
+    used = [label for label in measured.labels if _is_for_fitting(label)]
+    spare = [label for label in measured.labels if not _is_for_fitting(label)]
+    try:
+        yes = fit_threshold(estimate_from(measured.traffic, used), used, target)
+    except TooFewLabelsError as error:
+        raise RefusedError(str(error)) from None
+    new = with_yes_at(yes, old)
+    unused = [replace(measured, labels=spare), *(measure(other, version) for other in also_on)]
+    return Fit(version, new, target, len(used), [_preview(it, new) for it in unused])
+
+
+def _is_for_fitting(label: Label) -> bool:
+    """By answer, because its citations resemble each other."""
+    return keys.number(label.answer) % 2 == 0
+
+
+def _preview(measured: Measured, thresholds: Thresholds) -> Preview:
+    traffic = traffic_of(measured.surface, replace(measured.version, thresholds=thresholds))
+    labels = [
+        label._replace(verdict=verdict_for(label.score, thresholds))
+        for label in measured.labels
+        if label.score is not None
+    ]
+    before, after = _side(measured.traffic, measured.labels), _side(traffic, labels)
+    return Preview(measured.surface, measured.judged, measured.blind, before, after)
+
+
+def _side(traffic: Traffic, labels: Sequence[Label]) -> Side:
+    failures = traffic.counts[Support.PARTIAL] + traffic.counts[Support.NO]
+    return Side(estimate_from(traffic, labels), int(failures))
+
+
+def is_judging_stored(surface: Surface) -> bool:
+    return Job.objects.filter(kind=JUDGE_STORED, surface=surface, gave_up=False).exists()
