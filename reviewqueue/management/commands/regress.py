@@ -3,6 +3,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -45,8 +46,10 @@ class Command(offline.Command):
         with ExitStack() as stack:
             is_piped = file == files.STDIN
             stream = sys.stdin.buffer if is_piped else stack.enter_context(Path(file).open("rb"))
+            cases = self._cases(stream, file, report)
+            first = list(islice(cases, 1))  # A wrong file is refused before any is overwritten.
             junit, saved = (path and stack.enter_context(path.open("wb")) for path in outputs)
-            for batch in checking.batches(self._cases(stream, file, report), lambda c: c.answer):
+            for batch in checking.batches(chain(first, cases), lambda case: case.answer):
                 self._replay(batch, verdicts, report, saved)
             if verdicts.error:
                 report.suite.add("judge", "The judge answers", "error", str(verdicts.error))
