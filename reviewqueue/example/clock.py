@@ -1,0 +1,36 @@
+"""A clock that can be set back, so that the product's own actions write weeks of history."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta, tzinfo
+from unittest.mock import patch
+
+_TIME_FOR_A_DAYS_WORK = timedelta(hours=1)
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._started = datetime.now(UTC)
+        self._behind = timedelta()
+
+    def now(self, tz: tzinfo | None = UTC) -> datetime:
+        return datetime.now(tz) - self._behind
+
+    def start_of(self, day: int) -> datetime:
+        """When work began, that many days ago."""
+        return self._started - timedelta(days=day) - _TIME_FOR_A_DAYS_WORK
+
+    def go_to(self, day: int) -> None:
+        self._behind = datetime.now(UTC) - self.start_of(day)
+
+    def spend(self, seconds: float) -> None:
+        self._behind = max(timedelta(), self._behind - timedelta(seconds=seconds))
+
+
+@contextmanager
+def shifted() -> Iterator[Clock]:
+    """For the whole process, so nothing may be serving meanwhile."""
+    clock = Clock()
+    # Field defaults hold `timezone.now` itself, so it is the clock behind it that is replaced.
+    with patch("django.utils.timezone.datetime", clock):
+        yield clock

@@ -1,0 +1,165 @@
+"""The example's nine weeks, played a day at a time through the product's own actions."""
+
+import io
+import json
+import random
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+
+from citations.formats import read_records
+from citations.reasons import REASONS, Family
+from reviewqueue.actions import accounts, bulk, causes, intake, surfaces, undo, uploads
+from reviewqueue.choices import Choice
+from reviewqueue.example import clock, content, logs, replay, traffic
+from reviewqueue.example.reviewing import Team, run_jobs
+from reviewqueue.models import Cause, Entry, Outcome, Surface, User
+from reviewqueue.queries.intake import read_options
+from reviewqueue.roles import Role
+
+USERS = {
+    "admin": Role.ADMIN,
+    "owner": Role.OWNER,
+    "reviewer": Role.REVIEWER,
+    "second-reviewer": Role.REVIEWER,
+    "manager": Role.MANAGER,
+}
+_POLICIES: dict[str, dict[str, object]] = {
+    "support-bot": {},
+    "hr-assistant": {"high_stakes": True},
+    "docs-assistant": {},
+    content.CHECKED_OUTSIDE: {},
+}
+_AUDITS = {  # Labels, by day and surface.
+    29: {"hr-assistant": 20},
+    15: {"support-bot": 40},
+    8: {"docs-assistant": 30},
+    1: {"support-bot": 40, "hr-assistant": 20},
+}
+
+
+def is_loaded() -> bool:
+    return User.objects.exists()
+
+
+@transaction.atomic
+def load() -> None:
+    """Once, and in one transaction: an interrupted load leaves nothing behind."""
+    if not is_loaded():
+        with replay.replaying(replay.Recording.read(), replay.refuse):
+            play()
+
+
+def play() -> Team:
+    with clock.shifted() as shifted, _seeded():
+        shifted.go_to(traffic.DAYS + 1)
+        story = Story(shifted)
+        for day in range(traffic.DAYS, -1, -1):
+            shifted.go_to(day)
+            story.play(day)
+    return story.team
+
+
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """Blind audits draw from the process's own generator."""
+    state = random.getstate()
+    random.seed(0)
+    try:
+        yield
+    finally:
+        random.setstate(state)
+
+
+class Story:
+    def __init__(self, shifted: clock.Clock) -> None:
+        self.clock = shifted
+        self.assistants = content.assistants()
+        self.checker = content.outside_checker()
+        self.plots = content.cause_plots()
+        users = {name: accounts.add_user(name, role, None) for name, role in USERS.items()}
+        self.admin, self.owner = users["admin"], users["owner"]
+        self.team = Team(shifted, [users["reviewer"], users["second-reviewer"]])
+        self.surfaces = {
+            name: surfaces.set_policy(name, self.admin, policy)
+            for name, policy in _POLICIES.items()
+        }
+        owned = [code for code, reason in REASONS.items() if reason.family != Family.OTHER]
+        surfaces.set_reason_owners(dict.fromkeys([*owned, "stale_version"], self.owner), self.admin)
+
+    def play(self, day: int) -> None:
+        self._send_answers(day)
+        if day % 7 == 1:
+            self._upload_failures(day)
+        run_jobs()
+        self._work_on_causes(day)
+        match day:
+            case 27:
+                self._start_enforcing()
+            case 20:
+                self._accept_doubled_markers()
+            case 10:
+                self._accept_by_mistake()
+        self.team.review(day)
+        for name, labels in _AUDITS.get(day, {}).items():
+            self.team.audit(self.surfaces[name], labels)
+        run_jobs()
+
+    def _send_answers(self, day: int) -> None:
+        records = []
+        for assistant in self.assistants:
+            for exchange in traffic.exchanges_on(assistant, day):
+                given_at = self.clock.start_of(day) - timedelta(hours=exchange.hours_earlier)
+                records.append(logs.answer_record(exchange, given_at))
+                self.team.learn(exchange.request_id, day, exchange.sentences)
+        read = read_records(io.BytesIO(_lines(records)), "", read_options())
+        for tally in intake.take_in(read, None):
+            if tally.refusals:
+                raise RuntimeError(f"An example record was refused: {tally.refusals[0].message}")
+
+    def _upload_failures(self, today: int) -> None:
+        records = []
+        for number, failure in enumerate(self.checker.failures):
+            for day in set(failure.days) & set(range(today, today + 7)):
+                request_id = f"search-{7300 - 41 * day + number}"
+                given_at = self.clock.start_of(day) - timedelta(hours=number)
+                records.append(logs.failure_record(self.checker, failure, request_id, given_at))
+                self.team.learn(request_id, day, [failure])
+        name = f"{self.checker.judge}-{self.clock.now():%Y-%m-%d}.jsonl"
+        upload = uploads.receive(SimpleUploadedFile(name, _lines(records)), self.admin)
+        uploads.start(upload, self.admin, {})
+
+    def _work_on_causes(self, day: int) -> None:
+        for key, plot in self.plots.items():
+            if day == plot.opened:
+                details = plot.model_dump(include={"title", "kind", "notes", "ticket_url"})
+                rules = [plot.rule] if plot.rule else []
+                self.team.causes[key] = causes.open_cause(self.owner, details, self.owner, rules)
+            elif day == plot.started:
+                causes.set_state(self.team.causes[key], self.owner, Cause.State.IN_PROGRESS)
+            elif day == plot.fixed:
+                fix = causes.FixDetails(version=plot.version)
+                causes.mark_fixed(self.team.causes[key], self.owner, fix)
+
+    def _start_enforcing(self) -> None:
+        reason = "A wrong answer about pay costs more than a late one. Audits will go on."
+        surfaces.set_policy("hr-assistant", self.admin, {"mode": Surface.Mode.ENFORCE}, reason)
+
+    def _accept_doubled_markers(self) -> None:
+        choice = Choice(Outcome.ACCEPT, note="The chat window shows a doubled marker only once.")
+        doubled = Entry.objects.filter(reason="duplicate_citation")
+        bulk.decide_all(doubled, self.team.reviewers[0], choice)
+
+    def _accept_by_mistake(self) -> None:
+        reviewer = self.team.reviewers[1]
+        entry = Entry.objects.filter(state=Entry.State.OPEN, reason="no_support").latest("pk")
+        if decision := self.team.decide(entry, reviewer, Choice(Outcome.ACCEPT)):
+            self.clock.spend(10)
+            undo.undo(decision, reviewer)
+
+
+def _lines(records: Iterable[logs.Record]) -> bytes:
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode()

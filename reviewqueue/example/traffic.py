@@ -1,0 +1,81 @@
+"""Nine weeks of questions and answers. Only their dates depend on when the example is loaded."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from random import Random
+
+from reviewqueue.example.content import Assistant, FaultKind, Release, Sentence, Slip, Topic
+
+DAYS = 62
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One question and its answer. A `fault` strikes the first sentence."""
+
+    assistant: Assistant
+    request_id: str
+    day: int
+    hours_earlier: float  # Than that day's import.
+    model: str
+    chunking_strategy: str
+    question: str
+    retrieved: list[str]
+    sentences: list[Sentence]
+    closing: str
+    fault: FaultKind | None = None
+
+    @property
+    def release(self) -> Release:
+        return self.assistant.release_on(self.day)
+
+
+def exchanges_on(assistant: Assistant, day: int) -> Iterator[Exchange]:
+    # A seed for each answer, so that editing one part of the data leaves the rest as it was.
+    def chance(*key: object) -> Random:
+        return Random(str((assistant.name, day, *key)))
+
+    for number in range(int(assistant.answers_a_day + chance().random())):
+        yield _sound(assistant, day, chance(number))
+    for fault in assistant.faults:
+        if day in fault.days:
+            yield replace(_sound(assistant, day, chance(fault.kind)), fault=fault.kind)
+    for topic in assistant.topics:
+        for number, slip in enumerate(topic.slips):
+            if day in slip.days:
+                yield _slipped(assistant, day, chance(topic.retrieved, number), topic, slip)
+
+
+def _sound(assistant: Assistant, day: int, chance: Random) -> Exchange:
+    topic = chance.choice(assistant.topics)
+    sentences = [Sentence(text=text) for text in topic.sentences]
+    if len(sentences) > 3 and chance.random() < 0.6:
+        del sentences[chance.randrange(1, len(sentences))]
+    return _exchange(assistant, day, chance, topic, sentences)
+
+
+def _slipped(assistant: Assistant, day: int, chance: Random, topic: Topic, slip: Slip) -> Exchange:
+    sentences = [Sentence(text=text) for text in topic.sentences]
+    sentences[slip.replaces - 1] = slip
+    exchange = _exchange(assistant, day, chance, topic, sentences)
+    return replace(exchange, question=slip.question or exchange.question)
+
+
+def _exchange(
+    assistant: Assistant, day: int, chance: Random, topic: Topic, sentences: list[Sentence]
+) -> Exchange:
+    retrieved = list(topic.retrieved)
+    if chance.random() < 0.4:  # The best chunk is not always ranked first.
+        retrieved.insert(chance.randrange(1, len(retrieved)), retrieved.pop(0))
+    return Exchange(
+        assistant=assistant,
+        request_id=f"req_{chance.getrandbits(40):010x}",
+        day=day,
+        hours_earlier=chance.uniform(0, 22),
+        model=chance.choice(assistant.models),
+        chunking_strategy=topic.chunking_strategy or assistant.chunking_strategy,
+        question=chance.choice(topic.questions),
+        retrieved=retrieved,
+        sentences=sentences,
+        closing=chance.choice(assistant.closings),
+    )
