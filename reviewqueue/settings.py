@@ -48,7 +48,7 @@ IS_EXAMPLE = False  # The `demo` command turns it on.
 WEB_THREADS = env.count("REVIEWQUEUE_WEB_THREADS", 16)
 HOLD_SECONDS = env.count("REVIEWQUEUE_HOLD_SECONDS", 300)
 LEASE_SECONDS = env.count("REVIEWQUEUE_LEASE_SECONDS", 30)
-WEBHOOK_ALLOWED_NETWORKS = env.read(
+WEBHOOK_ALLOWED_NETWORKS: list[IPv4Network | IPv6Network] = env.read(
     "REVIEWQUEUE_WEBHOOK_ALLOWED_NETWORKS", _networks, [], "ranges such as 10.1.0.0/16, with commas"
 )
 SUSPECT_CALLS = env.count("REVIEWQUEUE_SUSPECT_CALLS", 3)
@@ -214,8 +214,8 @@ TIME_ZONE = env.read(
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"private": {"()": "reviewqueue.logs.PrivateFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},

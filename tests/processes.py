@@ -3,11 +3,12 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -32,6 +33,8 @@ def wait_for(condition, seconds=90):
 
 class Install(ExitStack):
     """A fresh install in a folder: on PostgreSQL when the suite is, unless `embedded`."""
+
+    launcher = ()  # A module that `start` runs every other one through.
 
     def __init__(self, folder, embedded=False, team=False, **variables):
         super().__init__()
@@ -64,6 +67,20 @@ class Install(ExitStack):
         (self.folder / name).write_bytes(lines(*records))
         return name
 
+    def rows(self, query):
+        """Ask the database itself, past the product."""
+        if url := self.environ["DATABASE_URL"]:
+            database = psycopg.connect(url, autocommit=True)
+        else:
+            path = Path(self.environ["REVIEWQUEUE_HOME"]) / "reviewqueue.sqlite3"
+            database = sqlite3.connect(path, timeout=60, isolation_level=None)
+        with closing(database):
+            cursor = database.execute(query)
+            return cursor.fetchall() if cursor.description else []
+
+    def count(self, model, where="true"):
+        return self.rows(f"SELECT count(*) FROM reviewqueue_{model} WHERE {where}")[0][0]
+
     def run(self, *arguments, status=0, stdin=b"", module="reviewqueue"):
         """Run a command to its end. `out` and `err` of the result are text."""
         done = subprocess.run(
@@ -84,7 +101,7 @@ class Install(ExitStack):
         log = self.folder / f"{uuid.uuid4().hex}.log"
         with log.open("wb") as output:
             process = subprocess.Popen(
-                [sys.executable, "-m", module, *map(str, arguments)],
+                [sys.executable, "-m", *self.launcher, module, *map(str, arguments)],
                 cwd=self.folder,
                 env=self.environ,
                 stdin=subprocess.DEVNULL,
@@ -110,6 +127,23 @@ class Install(ExitStack):
     def celery(self, *arguments):
         return self.start("-A", "reviewqueue.celery", *arguments, module="celery")
 
+    def worker(self, *arguments):
+        """Start a Celery worker, and wait until it takes messages."""
+        name = f"--hostname={uuid.uuid4().hex[:8]}@test"
+        quick = ("--without-mingle", "--without-gossip", "--loglevel=info", "--concurrency=2")
+        process = self.celery("worker", name, *quick, *arguments)
+
+        def is_ready():
+            assert process.poll() is None, process.log.read_text()
+            return "@test ready." in process.log.read_text()
+
+        wait_for(is_ready)
+        return process
+
+    def logs(self):
+        """All that the started processes have written."""
+        return "".join(log.read_text() for log in self.folder.glob("*.log"))
+
     def token(self, name="admin", role="admin"):
         self.run("user", "add", name, "--role", role)
         return self.run("token", "add", name).out.strip()
@@ -125,5 +159,6 @@ class Install(ExitStack):
 def kill(process):
     """SIGKILL a process that `start` began, with its children."""
     if process.returncode is None:
-        os.killpg(process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
         process.wait()

@@ -1,0 +1,109 @@
+"""An install with a judge that says no, so that each answer ends as exactly one entry."""
+
+import itertools
+import re
+import threading
+
+import httpx
+
+from tests.faults import tripwires
+from tests.judges.endpoint import Endpoint
+from tests.making import PASSWORD, REFUNDS, answer, lines
+from tests.processes import Install, wait_for
+
+EVIDENCE = "vouchers"  # In every claim, and so in no log.
+_OWED = "kind IN ('upload', 'judge', 'suspect') AND NOT gave_up"
+_words = map("".join, itertools.product("bcdfghklmnprst", repeat=4))
+
+
+def answers(count, word="", **fields):
+    """Each has a claim of its own, so that no verdict comes from the cache."""
+    claims = (f"Refunds are paid in {word}{next(_words)} {EVIDENCE} [1]." for _ in range(count))
+    return [answer(claim, [REFUNDS], **fields) for claim in claims]
+
+
+def stalling():
+    return answers(1, request_id=tripwires.STALL)
+
+
+class Scene(Install):
+    launcher = ("tests.faults.tripwires",)
+
+    def __init__(self, folder, **options):
+        super().__init__(folder, REVIEWQUEUE_LEASE_SECONDS="3", **options)
+        self.judge = self.enter_context(Endpoint(["no"]))
+        self.environ |= self.judge.environ | {"REVIEWQUEUE_JUDGE": "openai:scripted"}
+        self.secret = self.token()
+
+    def open(self):
+        """Start the web server, and point `client` at it."""
+        self.server = self.serve()
+        self.client = self.api(self.server, self.secret)
+
+    def post(self, records, status=200):
+        response = self.client.post("/records", content=lines(*records))
+        assert response.status_code == status, response.text
+        return response.json()
+
+    def decide(self):
+        """Accept the next entry, and return the id of the acknowledged decision."""
+        entry = self.client.post("/queue/next").json()
+        response = self.client.post(f"/entries/{entry['id']}/decision", json={"outcome": "accept"})
+        assert response.status_code == 201, response.text
+        return response.json()["id"]
+
+    def upload(self, records):
+        """Send a file through the import page, as the admin."""
+        link = re.search(r"/welcome/\S+", self.run("user", "link", "admin").out)[0]
+        with httpx.Client(base_url=self.server.url, timeout=60, trust_env=False) as browser:
+
+            def submit(path, files=None, **data):
+                browser.get(path)
+                data["csrfmiddlewaretoken"] = browser.cookies["reviewqueue_csrf"]
+                response = browser.post(path, data=data, files=files)
+                assert response.status_code == 302, response.text
+                return response.headers["location"]
+
+            submit(link, new_password1=PASSWORD, new_password2=PASSWORD)
+            submit(submit("/import/", {"file": ("answers.jsonl", lines(*records))}), start="1")
+
+    def hold_judge(self):
+        """The judge keeps every caller waiting until the returned event is set."""
+        release = threading.Event()
+        self.callback(release.set)
+        self.judge.requests.clear()
+        self.judge.script = lambda pair: release.wait() and "no"
+        return release
+
+    def wait_until_stalled(self):
+        wait_for((self.folder / tripwires.STALLED).exists)
+
+    def resume(self):
+        (self.folder / tripwires.RESUME).touch()
+
+    def end_waits(self):
+        """Skip the time that leases and retries take, where that is not what a test is about."""
+        self.rows("UPDATE reviewqueue_job SET due_at = created_at WHERE due_at IS NOT NULL")
+
+    def stored(self):
+        return sorted(row[0] for row in self.rows("SELECT request_id FROM reviewqueue_answer"))
+
+    def assert_whole(self, records):
+        """Just these are stored, each once and with all its parts."""
+        assert self.stored() == sorted(record["request_id"] for record in records)
+        parts = [self.count(part) for part in ("chunk", "claim", "citation")]
+        assert [*parts, self.count("verdict", "gate = 'provenance'")] == [len(records)] * 4
+
+    def assert_settles(self, records, decisions=(), given_up=()):
+        """Owed work ends with no help, and leaves one verdict and one entry for each record."""
+        wait_for(lambda: not self.count("job", _OWED))
+        self.assert_whole([*records, *given_up])
+        entries = sorted(row[0] for row in self.rows("SELECT request_id FROM reviewqueue_entry"))
+        assert entries == sorted(record["request_id"] for record in records)
+        assert self.count("verdict", "gate = 'support'") == len(records)
+        assert self.count("job", "gave_up") == len(given_up)
+        made = self.rows("SELECT id FROM reviewqueue_decision ORDER BY id")
+        assert [row[0] for row in made] == list(decisions)
+        assert self.count("entry", "state = 'accepted'") == len(decisions)
+        for private in (EVIDENCE, self.secret, self.judge.key):
+            assert private not in self.logs()
