@@ -21,6 +21,10 @@ COMMANDS = {
     "regress": "Replay exported incidents as regression tests",
     "user": "Add users, and make password links",
     "token": "Make, list and revoke API tokens",
+    "backup": "Write everything to one file",
+    "restore": "Load a backup into an empty install",
+    "erase": "Erase the text of a request, and keep its counts",
+    "doctor": "Check this install",
 }
 _MODULES = {"check": "check_records"}  # Django has a `check` of its own.
 _OUR_CHECK_FLAGS = ("--judge", "--json", "--require-citations")

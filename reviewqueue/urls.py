@@ -6,9 +6,11 @@ from reviewqueue.api.root import api
 from reviewqueue.views import (
     accounts,
     answer_audits,
+    audit_log,
     calibration,
     causes,
     decisions,
+    erasure,
     errors,
     evidence,
     intake,
@@ -23,7 +25,7 @@ from reviewqueue.views import (
 
 _TOPICS = (
     *(accounts, users, surfaces, intake, queue, review, evidence, decisions),
-    *(causes, calibration, reports, webhooks, answer_audits, operations),
+    *(causes, calibration, reports, webhooks, answer_audits, audit_log, erasure, operations),
 )
 
 urlpatterns = [

@@ -8,7 +8,16 @@ from citations.numbers import missing_numbers
 from citations.verdicts import Support
 from judges import base, suspects
 from reviewqueue import locks
-from reviewqueue.actions import cause_rules, contents, entries, evidence, jobs, reports, webhooks
+from reviewqueue.actions import (
+    calibration,
+    cause_rules,
+    contents,
+    entries,
+    evidence,
+    jobs,
+    reports,
+    webhooks,
+)
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Answer, Entry, Job, Judgement, JudgeVersion, User, Verdict
 from reviewqueue.queries.evidence import Texts
@@ -129,6 +138,8 @@ def add_verdicts(seen: Standing, judge: str, found: Found) -> None:
         verdicts.append(verdict)
         cited.verdicts.append(verdict)
     standing.verdicts += Verdict.objects.bulk_create(verdicts)
+    alone = {pk: judgement for (pk, gate), judgement in found.items() if gate == Check.SUPPORT}
+    calibration.note_judged(standing, alone)
     after_verdicts([standing])
     if verdicts and not standing.answer.is_failure and any(map(needs_suspect, standing.entries)):
         jobs.enqueue_all([job("suspect", standing.answer, HINTS)])

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from reviewqueue import locks
-from reviewqueue.actions import bulk, calibration, entries, webhooks
+from reviewqueue.actions import bulk, calibration, entries, reports, webhooks
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Decision, Entry, Outcome, User
 from reviewqueue.roles import Right
@@ -57,6 +57,7 @@ def _undo_step(step: Sequence[tuple[int, int]], user: User) -> list[Decision]:
     )
     calibration.withdraw_samples(undone)
     _reopen(undone)
+    reports.withdraw(undone)
     webhooks.announce_decisions(reversals)
     return reversals
 

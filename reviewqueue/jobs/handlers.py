@@ -2,7 +2,16 @@
 
 from collections.abc import Callable
 
-from reviewqueue.jobs import answer_audits, calibration, causes, intake, judging, reports, webhooks
+from reviewqueue.jobs import (
+    answer_audits,
+    calibration,
+    causes,
+    erasure,
+    intake,
+    judging,
+    reports,
+    webhooks,
+)
 
 HANDLERS: dict[str, Callable[..., None]] = {
     "upload": intake.import_upload,
@@ -13,6 +22,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     **answer_audits.HANDLERS,
     **calibration.HANDLERS,
     **causes.HANDLERS,
+    **erasure.HANDLERS,
     **reports.HANDLERS,
     **webhooks.HANDLERS,
 }

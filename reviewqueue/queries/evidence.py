@@ -5,8 +5,8 @@ from typing import Any
 
 from citations import records
 from citations.formats import prompt_from_sent
-from reviewqueue.models import Answer, Chunk, Citation, Content
-from reviewqueue.queries.standing import Standing
+from reviewqueue.models import Answer, Chunk, Citation, Content, Entry
+from reviewqueue.queries.standing import Standing, standing_of
 
 CHUNK_FIELDS = (
     *("chunk_id", "marker", "source_id", "title", "url", "document_version", "locator"),
@@ -90,3 +90,15 @@ def _citation(citation: Citation) -> records.Citation:
 
 def _span(stored: Any) -> records.Span | None:
     return records.Span(*stored) if stored else None
+
+
+def whole_text(entry: Entry, name: str) -> Content | None:
+    """The entry's prompt or passage, or what its judge was sent, or its reply."""
+    standing = standing_of(entry.answer_id)
+    ids = {"prompt": standing.answer.prompt_id}
+    if cited := standing.cited_of(entry):
+        ids["passage"] = cited.passage_id
+        if verdict := cited.support_verdict:
+            ids["reply"] = verdict.reply_id
+            ids["sent"] = verdict.judgement.sent_id if verdict.judgement else None
+    return Content.objects.filter(pk=ids.get(name) or 0, size__gt=0).first()

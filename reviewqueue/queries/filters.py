@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, Field, ValidationError
 
+from citations.reasons import REASONS, Gate
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Entry, User
 from reviewqueue.models.fields import escape
@@ -24,10 +25,12 @@ _EQUAL = (
 )
 _SEARCHED = ("excerpt", "request_id", "chunk_id", "source_id")
 _MOST_WORDS = 10
+_GATES = {"provenance": [Gate.PROVENANCE], "support": [Gate.NUMBERS, Gate.SUPPORT]}
 
 
 class EntryFilter(BaseModel):
     reason: str = ""
+    gate: Literal["", "provenance", "support"] = ""
     surface: str = ""
     model: str = ""
     suspect: str = ""
@@ -83,6 +86,9 @@ class EntryFilter(BaseModel):
             found = found.filter(_search(word))
         if self.surface:
             found = found.filter(surface__name=self.surface)
+        if self.gate:
+            codes = [code for code, about in REASONS.items() if about.gate in _GATES[self.gate]]
+            found = found.filter(reason__in=codes)
         if self.together is not None:
             found = found.filter(supported_together=self.together)
         if self.cause is not None:

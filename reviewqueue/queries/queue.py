@@ -1,7 +1,7 @@
 """The queue and its entries. Nothing here reads evidence text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -16,6 +16,7 @@ from reviewqueue.queries.accounts import first_admin
 from reviewqueue.queries.filters import EntryFilter
 
 TREND_DAYS = 7
+_UNDO_DEPTH = 50
 _CANDIDATES = 12  # More than usually race for the head of a queue.
 
 
@@ -144,7 +145,17 @@ def listed(user: User, wanted: EntryFilter) -> QuerySet[Entry]:
 
 
 def own_decisions(user: User) -> QuerySet[Decision]:
-    return decisions_for(user).filter(reviewer=user, reverses=None).order_by("-pk")
+    """Newest first. A bulk decision is listed once, as its first part."""
+    mine = decisions_for(user).filter(reviewer=user, reverses=None)
+    firsts = mine.exclude(bulk=None).values("bulk").annotate(first=Min("pk")).values("first")
+    listed = mine.filter(Q(bulk=None) | Q(pk__in=firsts))
+    return listed.select_related("entry", "cause", "reversal", "new_chunk").order_by("-pk")
+
+
+def with_bulk_sizes(user: User, listed: Iterable[Decision]) -> list[tuple[Decision, int]]:
+    parts = decisions_for(user).filter(bulk__in=[d.bulk for d in listed if d.bulk], reverses=None)
+    sizes = dict(parts.values_list("bulk").annotate(n=Count("*")))
+    return [(decision, sizes.get(decision.bulk, 1)) for decision in listed]
 
 
 def history_of(entry: Entry) -> QuerySet[Decision]:
@@ -160,3 +171,15 @@ def named_owners() -> dict[str, int | None]:
     )
     named = dict(ReasonOwner.objects.values_list("reason", "owner"))
     return {code: named.get(code) for code in (*REASONS, *sorted({*in_use, *named}))}
+
+
+def last_decision(user: User) -> Decision | None:
+    """What one key may undo: the user's latest single decision, if it is recent."""
+    recent = decisions_for(user).filter(reviewer=user).order_by("-pk").values("pk")[:_UNDO_DEPTH]
+    mine = Decision.objects.filter(pk__in=recent, made_at__gt=timezone.now() - timedelta(hours=1))
+    return mine.standing().filter(bulk=None).order_by("-pk").first()
+
+
+def count_up_to(entries: QuerySet[Entry], most: int) -> int:
+    """Counting all of a large group would cost more than the rest of the review screen."""
+    return entries.values("pk")[:most].count()

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from citations import records, repairs
+from rapidfuzz.distance import Postfix, Prefix
+
+from citations import explain, records, repairs
 from reviewqueue.choices import Choice
+from reviewqueue.highlights import marked
 from reviewqueue.models import Answer, Chunk, Decision, Entry, Outcome, Repair, User
 from reviewqueue.queries.evidence import claims_of
 from reviewqueue.queries.exports import Row, decision_row, moment
@@ -20,6 +23,7 @@ _SHOWN = (
     *("new_source", "recheck", "overruled", "note", "reviewer", "made_at"),
 )
 _PAGE = 200
+_PREVIEW = 2_500
 
 
 def standing_repairs(request_key: int) -> list[Decision]:
@@ -102,10 +106,19 @@ def _handle(chunk: Chunk | None, source: str) -> str:
 
 
 def preview(entry: Entry, choice: Choice, chunk: Chunk | None) -> str:
-    """The answer as it will read with this repair too."""
+    """The answer as it will read with this repair too, as HTML with the change marked."""
     draft = Draft(records_of(entry.request_key)).add_decisions(standing_repairs(entry.request_key))
+    before = draft.read().text
     draft.add(entry, choice.repair, choice.claim.strip(), _handle(chunk, choice.source.strip()))
-    return draft.read().text
+    after = draft.read()
+    changed = explain.find_quote(choice.claim.rstrip(".!? "), after.text) if choice.claim else ()
+    if not changed:
+        start = Prefix.similarity(before, after.text)
+        same_end = Postfix.similarity(before[start:], after.text[start:])
+        changed = (records.Span(start, len(after.text) - same_end),)
+    return marked(
+        after.text, {"closest": [span for span in changed if span.start < span.end]}, _PREVIEW
+    )
 
 
 def repair_rows(user: User) -> Iterator[Row]:

@@ -14,7 +14,7 @@ from reviewqueue.queries.intake import preview_of, upload_for, uploads_of
 from reviewqueue.queries.paging import pages
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
-from reviewqueue.views.responses import download
+from reviewqueue.views.responses import download, part
 
 _RECENT_UPLOADS = 20
 _SHOWN_REFUSALS = 50
@@ -38,7 +38,7 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
         "upload": upload,
         "refusals": upload.refusals.defer("line").order_by("pk")[:_SHOWN_REFUSALS],
     }
-    return render(request, "intake/upload.html" + ("#progress" if request.htmx else ""), context)
+    return render(request, part(request, "intake/upload.html", "progress"), context)
 
 
 def _preview(request: Request, upload: Upload) -> HttpResponse:

@@ -24,3 +24,12 @@ def download(blocks: Iterator[bytes], name: str, file_format: str) -> StreamingH
 def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
     """For `parts/pager.html`."""
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def part(request: HttpRequest, template: str, name: str) -> str:
+    """The named partial for htmx, and the whole page for anybody else."""
+    return f"{template}#{name}" if request.headers.get("HX-Request") else template
+
+
+def whole_number(text: str | None) -> int | None:
+    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 19 else None

@@ -1,7 +1,208 @@
+"""The review screen. Under htmx, deciding and showing the next entry is one round trip."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
 from django.http import HttpResponse
-from django.urls import path
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django_htmx.http import HttpResponseClientRedirect, push_url, reswap, retarget
+
+from reviewqueue.actions import decisions, holds, judging, undo
+from reviewqueue.actions.answer_audits import audit_again
+from reviewqueue.choices import Choice
+from reviewqueue.errors import RefusedError
+from reviewqueue.forms.decisions import DecisionForm
+from reviewqueue.models import Entry, Repair
+from reviewqueue.queries import answer_audits, queue, rechecks, repairs
+from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.review import MOST_LISTED, Review
+from reviewqueue.roles import Right
+from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.picker import picker
+from reviewqueue.views.responses import part, whole_number
+
+_MOST_COUNTED = 1_000
+_MOST_POLLS = 40
+
+
+@requires(Right.DECIDE, FORM)
+def review(request: Request) -> HttpResponse:
+    """POST takes the next entry. GET only says whether there is one."""
+    wanted = EntryFilter.read(request.GET).but(status="open")
+    return (
+        _advance(request, wanted) if request.method == "POST" else _nothing_taken(request, wanted)
+    )
+
+
+@requires(Right.READ)
+def entry_page(request: Request, pk: int) -> HttpResponse:
+    entry = queue.entry_for(request.user, pk)
+    return _screen(request, entry, _filter(request, entry))
+
+
+@requires(Right.DECIDE, POST)
+def decide(request: Request, pk: int) -> HttpResponse:
+    entry, form = queue.entry_for(request.user, pk), DecisionForm(request.POST)
+    wanted = _filter(request, entry)
+    try:
+        choice = form.choice()
+        if choice.repair in (Repair.NARROW, Repair.REPLACE):
+            checked = rechecks.recheck(entry, choice)
+            if checked.key != request.POST.get(
+                f"checked-{choice.repair}"
+            ):  # Not yet seen, or edited since.
+                decisions.ask_judge(entry, request.user, checked)
+                return _show_check(request, entry, wanted, _check(entry, choice, checked, polls=0))
+        decisions.decide(entry, request.user, choice)
+    except RefusedError as error:
+        if request.htmx:
+            raise
+        return _screen(
+            request, entry, wanted, status=error.status, refusal=error, typed=request.POST
+        )
+    if wanted.status == "open" and entry.state != Entry.State.ESCALATED:
+        return _advance(request, wanted)
+    return _go_to(request, queue.entry_for(request.user, pk), wanted)
+
+
+@requires(Right.DECIDE, POST)
+def poll_check(request: Request, pk: int) -> HttpResponse:
+    entry, choice = queue.entry_for(request.user, pk), DecisionForm(request.POST).choice()
+    polls = (whole_number(request.GET.get("polls")) or 0) + 1
+    checked = rechecks.recheck(entry, choice)
+    if checked.is_waiting and polls < _MOST_POLLS:
+        return render(
+            request,
+            "review/check.html#poll",
+            {"entry": entry, "check": {"polls": polls, "repair": choice.repair}},
+        )
+    response = render(
+        request,
+        "review/check.html",
+        {"entry": entry, "check": _check(entry, choice, checked, polls)},
+    )
+    return reswap(retarget(response, f"#check-{choice.repair}"), "innerHTML")
+
+
+@requires(Right.DECIDE, POST)
+def skip(request: Request, pk: int) -> HttpResponse:
+    entry = queue.entry_for(request.user, pk)
+    holds.skip(entry, request.user)
+    return _advance(request, _filter(request, entry))
+
+
+@requires(Right.DECIDE, POST)
+def judge_again(request: Request, pk: int) -> HttpResponse:
+    entry = queue.entry_for(request.user, pk)
+    (judging.judge_again if entry.claim_id else audit_again)(entry, request.user)
+    holds.skip(entry, request.user)
+    messages.info(request, f"The judge is being asked again about {entry}.")
+    return _advance(request, _filter(request, entry))
+
+
+@requires(Right.DECIDE, POST)
+def renew_hold(request: Request, pk: int) -> HttpResponse:
+    return HttpResponse(
+        status=204 if holds.hold(queue.entry_for(request.user, pk), request.user) else 409
+    )
+
+
+@requires(Right.DECIDE, POST)
+def undo_decision(request: Request, pk: int) -> HttpResponse:
+    decision = queue.decision_for(request.user, pk)
+    reversals = undo.undo(decision, request.user)
+    if decision.bulk:
+        messages.success(request, f"Undid a bulk decision with {len(reversals):,} parts.")
+        return HttpResponseClientRedirect(reverse("queue")) if request.htmx else redirect("queue")
+    entry = queue.entry_for(request.user, decision.entry_id)
+    holds.hold(entry, request.user)
+    return _go_to(request, entry, _filter(request, entry))
+
+
+def _filter(request: Request, entry: Entry) -> EntryFilter:
+    """The part of the queue being worked through. A permanent link means the entry's group."""
+    return EntryFilter.read(request.GET) if request.GET else EntryFilter(reason=entry.reason)
+
+
+def _advance(request: Request, wanted: EntryFilter) -> HttpResponse:
+    if entry := holds.take_next(request.user, wanted):
+        return _go_to(request, entry, wanted)
+    address = f"{reverse('review')}?{wanted.query}"
+    return push_url(_nothing_taken(request, wanted), address) if request.htmx else redirect(address)
+
+
+def _go_to(request: Request, entry: Entry, wanted: EntryFilter) -> HttpResponse:
+    address = f"{entry.get_absolute_url()}?{wanted.query}"
+    return push_url(_screen(request, entry, wanted), address) if request.htmx else redirect(address)
+
+
+def _nothing_taken(request: Request, wanted: EntryFilter) -> HttpResponse:
+    wanted = wanted.but(status="open")
+    held = queue.held_by_others(request.user, wanted)
+    context = {
+        "wanted": wanted,
+        "held": held.total(),
+        "holders": sorted(held),
+        "has_free": wanted.entries(request.user)
+        .filter(queue.not_held_against(request.user))
+        .exists(),
+        "last": queue.last_decision(request.user),
+    }
+    return render(request, part(request, "review/nothing.html", "screen"), context)
+
+
+def _screen(
+    request: Request, entry: Entry, wanted: EntryFilter, status: int = 200, **more: Any
+) -> HttpResponse:
+    user, shown = request.user, Review(entry)
+    may_act = user.can(Right.DECIDE) and entry.state in (Entry.State.OPEN, Entry.State.ESCALATED)
+    context = {
+        "entry": entry,
+        "review": shown,
+        "wanted": wanted,
+        "left": queue.count_up_to(wanted.but(status="open").entries(user), _MOST_COUNTED),
+        "most_counted": _MOST_COUNTED,
+        "history": queue.history_of(entry),
+        "audit": answer_audits.shown_for(shown.standing, shown.cited),
+        "last": queue.last_decision(user),
+        "may_act": may_act,
+        "renew_seconds": settings.HOLD_SECONDS // 5,
+    }
+    if may_act:
+        context |= picker(user, entry, more.get("typed"))
+        context["replacements"] = rechecks.replacements(entry)[: MOST_LISTED * 5]
+    template = part(request, "review/entry.html", "screen")
+    return render(request, template, context | more, status=status)
+
+
+def _check(entry: Entry, choice: Choice, checked: rechecks.Recheck, polls: int) -> dict[str, Any]:
+    return {
+        "result": checked,
+        "repair": choice.repair,
+        "answer": repairs.preview(entry, choice, checked.chunk),
+        "polls": polls,
+        "is_polling": checked.is_waiting and polls < _MOST_POLLS,
+    }
+
+
+def _show_check(
+    request: Request, entry: Entry, wanted: EntryFilter, check: dict[str, Any]
+) -> HttpResponse:
+    if not request.htmx:
+        return _screen(request, entry, wanted, check=check, typed=request.POST)
+    response = render(request, "review/check.html", {"entry": entry, "check": check})
+    return reswap(retarget(response, f"#check-{check['repair']}"), "innerHTML")
+
 
 urlpatterns = [
-    path("review/", lambda request, **_: HttpResponse(status=501), name="review"),
-    path("entries/<int:pk>/", lambda request, **_: HttpResponse(status=501), name="entry"),
+    path("review/", review, name="review"),
+    path("entries/<int:pk>/", entry_page, name="entry"),
+    path("entries/<int:pk>/decide/", decide, name="decide"),
+    path("entries/<int:pk>/check/", poll_check, name="poll-check"),
+    path("entries/<int:pk>/skip/", skip, name="skip"),
+    path("entries/<int:pk>/judge/", judge_again, name="judge-again"),
+    path("entries/<int:pk>/hold/", renew_hold, name="hold"),
+    path("decisions/<int:pk>/undo/", undo_decision, name="undo"),
 ]

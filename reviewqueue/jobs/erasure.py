@@ -1,0 +1,3 @@
+from collections.abc import Callable
+
+HANDLERS: dict[str, Callable[..., None]] = {}
