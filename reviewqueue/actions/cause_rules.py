@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
@@ -10,10 +10,10 @@ from django.db.models import Q
 from reviewqueue import locks
 from reviewqueue.actions import cause_returns, history
 from reviewqueue.errors import ConflictError, RefusedError
-from reviewqueue.models import Cause, Entry, Event, Surface, Suspect, User
+from reviewqueue.models import Cause, Decision, Entry, Event, Surface, Suspect, User
 from reviewqueue.models.causes import Conditions, Rule
 from reviewqueue.queries.accounts import surfaces_of
-from reviewqueue.queries.cause_rules import matched_after_fix, matched_by, may_edit, rules_of
+from reviewqueue.queries.cause_rules import linked_by, may_edit, rules_of
 from reviewqueue.queries.causes import FAILED
 from reviewqueue.roles import Right
 
@@ -21,7 +21,7 @@ MOST_RULES = 20
 
 
 def apply(entries: Sequence[Entry]) -> None:
-    """Called with saved entries that are new, or whose reason or suspect has changed."""
+    """Called with saved entries that are new or reopened, or whose reason or suspect has changed."""
     if not entries:
         return
     surfaces = {entry.surface_id for entry in entries}
@@ -31,11 +31,11 @@ def apply(entries: Sequence[Entry]) -> None:
         for entry in _matching(rule, entries):
             matches[entry].append(rule)
     _link((entry, next((r.cause_id for r in matches[entry]), None)) for entry in entries)
-    fixed = [rule for rule in rules if rule.cause.state == Cause.State.FIXED]
-    for _, group in groupby(sorted(fixed, key=lambda r: r.cause_id), lambda r: r.cause_id):
-        own = list(group)
+    fixed = {rule.cause for rule in rules if rule.cause.state == Cause.State.FIXED}
+    for cause in sorted(fixed, key=lambda cause: cause.pk):
+        own = [rule for rule in rules if rule.cause == cause]
         found = [e for e in entries if e.state in FAILED and any(r in own for r in matches[e])]
-        cause_returns.note_failures(own[0].cause, own, found)
+        cause_returns.note_failures(cause, own, found)
 
 
 def _precedence(rule: Rule) -> tuple[bool, int, int]:
@@ -91,20 +91,40 @@ def set_rules(cause: Cause, user: User, wanted: Sequence[Conditions]) -> None:
     drafts = [draft(cause, user, conditions) for conditions in wanted]
     for rule in rules_of(cause):
         if may_edit(rule, user) and rule.columns not in [new.columns for new in drafts]:
-            _log("Removed", rule, user)
-            rule.delete()
+            _remove(rule, user)
     add(cause, user, drafts)
-    rules = rules_of(cause)
-    matches = matched_by(rules)
-    if cause.fixed_at:
-        matches |= matched_after_fix(rules) & Q(given_at__gt=cause.fixed_at)
-    entries = Entry.objects.filter(user.scope(), state=Entry.State.OPEN)
-    entries.filter(cause=cause).exclude(matches).update(cause=None, rule_cause=None)
-    entries.filter(matches, cause=None).update(cause=cause, rule_cause=cause)
     cause_returns.watch(cause.pk)
 
 
-def draft(cause: Cause, user: User, conditions: Conditions) -> Rule:
+@transaction.atomic
+def withdraw(undone: Decision, user: User) -> None:
+    """Remove the rules that came with an escalated proposal, once all of it is undone."""
+    rules = Rule.objects.filter(bulk=undone.bulk).select_related("cause", "surface")
+    if not undone.bulk or not (first := rules.first()):
+        return
+    lock_with_entries(first.cause)
+    if not Decision.objects.filter(bulk=undone.bulk).standing().exists():
+        for rule in rules:
+            _remove(rule, user)
+        _relink(first.cause)
+
+
+def _relink(cause: Cause) -> None:
+    """Bring the open entries in line with this cause's changed rules."""
+    entries = Entry.objects.filter(state=Entry.State.OPEN)
+    rules = rules_of(cause)
+    freed = (
+        entries.filter(cause=cause).exclude(linked_by(rules)).update(cause=None, rule_cause=None)
+    )
+    others = Rule.objects.exclude(cause=cause).select_related("cause") if freed else ()
+    for rule in sorted([*rules, *others], key=_precedence):
+        free = Q(cause=None)
+        if rule.cause.state in Cause.LIVE:
+            free |= Q(cause__in=Cause.objects.exclude(state__in=Cause.LIVE))
+        entries.filter(free, linked_by([rule])).update(cause=rule.cause, rule_cause=rule.cause)
+
+
+def draft(cause: Cause, user: User, conditions: Conditions, bulk: UUID | None = None) -> Rule:
     if unknown := set(conditions) - set(Rule.FIELDS):
         raise RefusedError(f"A rule has no {min(unknown)}. It can name: {', '.join(Rule.FIELDS)}.")
     values = {name: value for name, value in conditions.items() if value}
@@ -116,14 +136,14 @@ def draft(cause: Cause, user: User, conditions: Conditions) -> Rule:
     surface = surfaces_of(user).filter(name=name).first() if name else None
     if name and not surface:
         raise RefusedError(f"There is no surface {name!r}.")
-    rule = Rule(cause=cause, surface=surface, **values)
+    rule = Rule(cause=cause, surface=surface, bulk=bulk, **values)
     if not may_edit(rule, user):
         raise RefusedError("You are limited to some surfaces, so your rule must name one of them.")
     return rule
 
 
 def add(cause: Cause, user: User, drafts: Iterable[Rule]) -> None:
-    """Save those that the cause lacks. The caller has locked it."""
+    """Save those that the cause lacks, and link what they match. Follows `lock_with_entries`."""
     known = [rule.columns for rule in rules_of(cause)]
     for rule in drafts:
         if rule.columns in known:
@@ -133,6 +153,12 @@ def add(cause: Cause, user: User, drafts: Iterable[Rule]) -> None:
         rule.save()
         known.append(rule.columns)
         _log("Added", rule, user)
+    _relink(cause)
+
+
+def _remove(rule: Rule, user: User) -> None:
+    _log("Removed", rule, user)
+    rule.delete()
 
 
 def _log(verb: str, rule: Rule, user: User) -> None:

@@ -38,6 +38,10 @@ class FixDetails:
     weekly_limit: int | None = None
     adopt_rules: bool = True  # A cause with no rule takes those that its entries suggest.
 
+    @property
+    def has_limit(self) -> bool:
+        return self.rate_limit is not None or self.weekly_limit is not None
+
 
 def find_or_open(
     wanted: int | NewCause, reason: str, user: User, surface_id: int | None = None
@@ -89,7 +93,7 @@ def open_cause(
 
 
 def _open(user: User, owner: User, details: Mapping[str, Any]) -> Cause:
-    cause = Cause.objects.create(owner=owner, created_at=timezone.now(), **details)
+    cause = Cause.objects.create(owner=owner, **details)
     _log(cause, user, f"Opened the cause, owned by {owner}")
     notices.tell_owner(cause, Notice.Event.ASSIGNED, user)
     return cause
@@ -175,16 +179,14 @@ def mark_fixed(cause: Cause, user: User, fix: FixDetails | None = None) -> None:
     if fix.adopt_rules and not rules:
         rules = [cause_rules.draft(cause, user, rule) for rule in offered_rules(cause, user)]
         cause_rules.add(cause, user, rules)
-    has_limit = fix.rate_limit is not None or fix.weekly_limit is not None
+    total = not fix.has_limit and should_be_total(cause, rules) if fix.total is None else fix.total
     _save(
         cause,
         state=Cause.State.FIXED,
         fixed_at=fix.at or now,
         fixed_version=fix.version.strip(),
         regressed_at=None,
-        total_fix=not has_limit and should_be_total(cause, rules)
-        if fix.total is None
-        else fix.total,
+        total_fix=total,
         rate_limit=fix.rate_limit,
         weekly_limit=fix.weekly_limit,
     )
@@ -201,7 +203,7 @@ def _refuse_if_unsound(fix: FixDetails, now: datetime) -> None:
         raise RefusedError("The limit of a rate is a share of citations, from 0 to below 1.")
     if fix.weekly_limit is not None and not 0 <= fix.weekly_limit <= 1_000_000:
         raise RefusedError("The weekly limit is a number of failures, from 0 to a million.")
-    if fix.total and (fix.rate_limit is not None or fix.weekly_limit is not None):
+    if fix.total and fix.has_limit:
         raise RefusedError("A total fix regresses at its first failure, so it takes no limit.")
 
 

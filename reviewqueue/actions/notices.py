@@ -7,17 +7,19 @@ from django.utils import timezone
 from reviewqueue.actions import jobs, webhooks
 from reviewqueue.models import Cause, Job, User
 from reviewqueue.models.notices import Notice
+from reviewqueue.queries.accounts import first_admin
+from reviewqueue.roles import Right
 
 
 def tell_owner(cause: Cause, event: Notice.Event, actor: User | None = None) -> None:
     """Call inside the transaction that made the change. Nobody is told what they did themselves."""
     webhooks.announce_cause(cause, event.value)
-    if actor and actor.pk == cause.owner_id:
+    # A regression must reach somebody, even when the owner has left.
+    user = cause.owner if cause.owner.can(Right.MANAGE_CAUSES) else first_admin()
+    if not user or user == actor:
         return
-    notice = Notice.objects.create(
-        user=cause.owner, cause=cause, event=event, created_at=timezone.now()
-    )
-    if settings.EMAIL_HOST and cause.owner.email:
+    notice = Notice.objects.create(user=user, cause=cause, event=event)
+    if settings.EMAIL_HOST and user.email:
         jobs.enqueue("mail_notice", Job.Lane.OUTBOUND, {"notice_id": notice.pk})
 
 

@@ -16,7 +16,7 @@ def escalate(user: User, key: str, up_to: int | None = None) -> tuple[Cause, bul
     user.require(Right.DECIDE)
     proposal = next((found for found in proposals(user) if found.key == key), None)
     if not proposal:
-        raise ConflictError("This cause is no longer proposed: its entries have been dealt with.")
+        raise ConflictError("This cause is no longer proposed: the queue has changed since.")
     rules = _rules(proposal, user)
     entries = proposal.entries.filter(pk__lte=proposal.newest_id if up_to is None else up_to)
     result = bulk.decide_all(entries, user, Choice(Outcome.ESCALATE, cause=proposal.cause))
@@ -24,8 +24,9 @@ def escalate(user: User, key: str, up_to: int | None = None) -> tuple[Cause, bul
         raise ConflictError("Others hold or have decided all of these entries.")
     with transaction.atomic():
         cause = result.first.cause
-        cause_rules.lock(cause)
-        cause_rules.add(cause, user, [cause_rules.draft(cause, user, rule) for rule in rules])
+        cause_rules.lock_with_entries(cause)
+        drafts = [cause_rules.draft(cause, user, rule, result.first.bulk) for rule in rules]
+        cause_rules.add(cause, user, drafts)
     return cause, result
 
 

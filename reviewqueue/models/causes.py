@@ -86,6 +86,7 @@ class Rule(models.Model):
     chunking_strategy = ExactText(blank=True)
     source_id = ExactText(blank=True)
     chunk_id = ExactText(blank=True)
+    bulk = models.UUIDField(null=True)  # Of the escalated proposal that it came with.
 
     def __str__(self) -> str:
         return f"rule {self.pk}"

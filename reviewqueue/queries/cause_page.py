@@ -45,7 +45,7 @@ def overview(cause: Cause, user: User) -> Overview:
     moments = failed.aggregate(first=Min("given_at"), last=Max("given_at"))
     span = {name: moment and timezone.localdate(moment) for name, moment in moments.items()}
     fix = Fix.of(cause, shown, user)
-    own = Q(cause=cause) | cause_rules.matched_by(shown)
+    own = Q(cause=cause) | cause_rules.linked_by(shown)
     return Overview(
         cause,
         rules=shown,

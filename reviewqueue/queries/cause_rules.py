@@ -1,8 +1,9 @@
 """What a cause's rules match, which of them a user may see, and which its entries suggest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
+from typing import Any
 
 from django.db.models import Count, Max, Min, Q, QuerySet
 
@@ -29,6 +30,13 @@ def matched_by(rules: Iterable[Rule]) -> Q:
 
 def matched_after_fix(rules: Iterable[Rule]) -> Q:
     return any_of(Q(**rule.columns_after_fix) for rule in rules)
+
+
+def linked_by(rules: Sequence[Rule]) -> Q:
+    """For one cause's rules: what they match, before its fix or after."""
+    if rules and (fixed_at := rules[0].cause.fixed_at):
+        return matched_by(rules) | matched_after_fix(rules) & Q(given_at__gt=fixed_at)
+    return matched_by(rules)
 
 
 def failures(user: User) -> QuerySet[Entry]:
@@ -65,7 +73,7 @@ def offered_rules(cause: Cause, user: User) -> list[dict[str, str]]:
     )
     offered = []
     for group in groups[:_MOST_OFFERED]:
-        row = dict(group)
+        row: dict[str, Any] = dict(group)
         same = {n: row[f"most_{n}"] for n in shared if row[f"least_{n}"] == row[f"most_{n}"] != ""}
         if gate_of(row["reason"], "") == Gate.PROVENANCE:
             same.pop("suspect", None)  # It follows from the reason.

@@ -23,7 +23,9 @@ def main(runs):
             ]
             exact = sum(conditions == [PLANTED] for conditions in found)
             name = "answers " if logged else "failures"
-            print(f"{name}  {share:14.0%}  {sum(map(bool, found)):6} /{runs:4}  {exact:6} /{runs:4}")
+            print(
+                f"{name}  {share:14.0%}  {sum(map(bool, found)):6} /{runs:4}  {exact:6} /{runs:4}"
+            )
 
 
 if __name__ == "__main__":

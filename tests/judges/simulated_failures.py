@@ -39,7 +39,9 @@ def simulate(seed, answers=1500, logged=True, faults=()):
         read = rng.choices(SOURCES, POPULARITY, k=3)
         for _ in range(rng.choice([1, 2, 3, 4, 6, 15])):
             source = f"{surface}-{rng.choice(read)}"
-            row = Row(setup | {"source_id": source, "chunk_id": f"{source}-{rng.randrange(4)}"}, logged)
+            row = Row(
+                setup | {"source_id": source, "chunk_id": f"{source}-{rng.randrange(4)}"}, logged
+            )
             traffic[tuple(row.fields.items())] += 1
             reason = usual if rng.random() < chance else ""
             for conditions, reasons, share in faults:
