@@ -1,6 +1,6 @@
 """Labelled pairs of claim and passage, read from JSON Lines, JSON, CSV or xlsx."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from citations.formats import values
@@ -24,7 +24,8 @@ _LABELS = {
     **dict.fromkeys(("partial", "partially", "partiallysupported"), Support.PARTIAL),
     **dict.fromkeys((*values.FALSE_WORDS, "unsupported", "notsupported", "refuted"), Support.NO),
 }
-_EXPORTED_SOURCES = ("accept", "repair", "audit")
+_DECISIONS = ("accept", "repair")
+_AUDIT = "audit"
 
 
 class Labelled(NamedTuple):
@@ -32,9 +33,14 @@ class Labelled(NamedTuple):
     pair: Pair
     label: Support
     # Only the product's own export of samples sets these.
-    exported: bool = False
+    source: str = ""
     gate: str = Gate.SUPPORT
     bulk: bool = False
+    second_opinion: bool = False
+
+    @property
+    def is_decision(self) -> bool:
+        return self.source in _DECISIONS
 
 
 class BadRow(NamedTuple):
@@ -56,6 +62,15 @@ def read_pairs(
     except FormatError:
         _check_headers(layout.headers)  # The reader's own complaint would be about records.
         raise
+
+
+def about_the_judge(rows: Sequence[Labelled]) -> list[Labelled]:
+    """Of exported samples, those that the pages compare on. Any other pair is kept."""
+    counted = [
+        row for row in rows if row.gate == Gate.SUPPORT and not (row.bulk or row.second_opinion)
+    ]
+    audited = {row.pair for row in counted if row.source == _AUDIT}
+    return [row for row in counted if not (row.is_decision and row.pair in audited)]
 
 
 def _columns(headers: Iterable[str]) -> dict[str, str]:
@@ -93,7 +108,7 @@ def _read(item: Item) -> Labelled | BadRow:
 
 
 def _is_exported(row: Mapping[str, Any]) -> bool:
-    return row.get("source") in _EXPORTED_SOURCES and row.get("gate") in tuple(Gate)
+    return row.get("source") in (*_DECISIONS, _AUDIT) and row.get("gate") in tuple(Gate)
 
 
 def _labelled(place: str, row: Mapping[str, Any]) -> Labelled:
@@ -102,8 +117,9 @@ def _labelled(place: str, row: Mapping[str, Any]) -> Labelled:
     label = _label(given.get("label"))
     if row.get("gate") not in tuple(Gate):
         return Labelled(place, pair, label)
-    bulk = str(row.get("bulk")).lower() in values.TRUE_WORDS
-    return Labelled(place, pair, label, _is_exported(row), row["gate"], bulk)
+    source = row["source"] if _is_exported(row) else ""
+    flags = (str(row.get(name)).lower() in values.TRUE_WORDS for name in ("bulk", "second_opinion"))
+    return Labelled(place, pair, label, source, row["gate"], *flags)
 
 
 def _text(given: Mapping[str, Any], field: str) -> str:

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from citations.verdicts import Support
+from judges.base import Judgement
 from judges.statistics.intervals import Rate, wilson
 
 PRECISION_TARGET, RECALL_TARGET = 0.90, 0.85
@@ -18,6 +19,11 @@ class Tried(NamedTuple):
     score: float | None = None
     seconds: float = 0.0
     tokens: int | None = None
+
+    @classmethod
+    def of(cls, label: Support, said: Judgement) -> "Tried":
+        tokens = (said.input_tokens or 0) + (said.output_tokens or 0)
+        return cls(label, said.support, said.score, said.seconds, tokens or None)
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class Scorecard:
     passed_no: Rate | None
     seconds_per_pair: float | None
     tokens_per_pair: float | None
+
+    @property
+    def error_share(self) -> float | None:
+        return self.errors / self.n if self.n else None
 
 
 def scorecard(tried: Sequence[Tried]) -> Scorecard:

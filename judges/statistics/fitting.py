@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from itertools import groupby
 from math import ceil
 
+from judges.base import Thresholds
 from judges.statistics.intervals import Z, wilson_bounds
 from judges.statistics.judge_error import Estimate, Label, even_size
 
 
 class TooFewLabelsError(ValueError):
     """The message says what is missing."""
+
+
+def with_yes_at(yes: float, thresholds: Thresholds) -> Thresholds:
+    return Thresholds(yes, min(yes, thresholds.partial))
 
 
 def fit_threshold(known: Estimate, labels: Sequence[Label], target: float) -> float:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
@@ -65,7 +64,7 @@ def _read_into(pair_set: PairSet, rows: Iterable[Labelled | BadRow]) -> Imported
     batch: list[Labelled] = []
     try:
         for row in rows:
-            if isinstance(row, Labelled) and row.exported and pair_set.is_random:
+            if isinstance(row, Labelled) and row.source and pair_set.is_random:
                 row = BadRow(row.place, _NOT_RANDOM)
             if isinstance(row, BadRow):
                 result.refused += 1
@@ -136,8 +135,6 @@ def remove_set(pair_set: PairSet, user: User) -> None:
 def try_judges(names: Sequence[str], source: Surface | PairSet, admin: User) -> None:
     """It is the admin's to say, because it sends evidence to each judge, and may cost."""
     admin.require(Right.ADMINISTER)
-    if isinstance(source, Surface) and not admin.sees(source.pk):
-        raise PermissionDenied("That surface is not yours to see.")
     for name in names:
         try:
             if load_judge(name) is None:

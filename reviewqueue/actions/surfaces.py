@@ -37,7 +37,7 @@ def set_policy(
     if surface.enforces and judge_name(surface) == NO_JUDGE:
         raise RefusedError("Enforcing needs a judge: without one, every answer would be held.")
     if surface.enforces and (is_stricter or changes.keys() & {"mode", "judge"}):
-        _guard_enforcing(surface, admin, override_reason.strip())
+        guard_enforcing(surface, admin, override_reason)
     surface.save(update_fields=changes)
     if "high_stakes" in changes:
         unfinished = surface.entries.exclude(state=Entry.State.SUPERSEDED)
@@ -50,15 +50,15 @@ def set_policy(
     return surface
 
 
-def _guard_enforcing(surface: Surface, admin: User, override_reason: str) -> None:
+def guard_enforcing(surface: Surface, admin: User, override_reason: str) -> None:
     if not (obstacle := obstacle_to_enforcing(surface)):
         return
-    if not override_reason:
+    if not (reason := override_reason.strip()):
         raise RefusedError(
             f"The judge is not ready to enforce on {surface}: {obstacle}. "
             "Audit it under Calibration, or give a reason to enforce anyway."
         )
-    summary = f"Let the judge enforce on {surface} although {obstacle}. Reason: {override_reason}"
+    summary = f"Let the judge enforce on {surface} although {obstacle}. Reason: {reason}"
     history.log(Event.Topic.SETTINGS, summary, admin, surface=surface)
 
 

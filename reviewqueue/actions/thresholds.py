@@ -3,30 +3,34 @@
 from dataclasses import replace
 from math import isfinite
 
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
-from reviewqueue.actions import history, jobs, judges, judging
+from judges.statistics.fitting import with_yes_at
+from reviewqueue.actions import history, jobs, judges, judging, surfaces
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import Event, Job, Surface, User
 from reviewqueue.models.calibration import AppliedThreshold
 from reviewqueue.queries.judges import NO_JUDGE, judge_name, scorer_key, thresholds_of
-from reviewqueue.queries.thresholds import (
-    JUDGE_STORED,
-    scoring_version,
-    surfaces_served_by,
-    with_yes_at,
-)
+from reviewqueue.queries.thresholds import JUDGE_STORED, scoring_version, surfaces_served_by
 from reviewqueue.roles import Right
 
 
 @transaction.atomic
 def apply(
-    surface: Surface, admin: User, yes: float, target: float, judge_again: bool = True
+    surface: Surface,
+    admin: User,
+    yes: float,
+    target: float,
+    judge_again: bool = True,
+    override_reason: str = "",
 ) -> AppliedThreshold:
-    """Makes a new version of the surface's judge, on every surface that it serves."""
-    served = _served(surface, admin)
+    """Makes a new version of the surface's judge, on every surface that it serves.
+
+    Where the judge enforces, a lower threshold must pass the guard as a new judge would.
+    """
+    admin.require(Right.ADMINISTER)
+    served = surfaces_served_by(judge_name(surface))
     version, old = scoring_version(surface)
     if not isfinite(yes):
         raise RefusedError("A threshold must be a finite number.")
@@ -42,6 +46,9 @@ def apply(
         admin=admin,
         applied_at=timezone.now(),
     )
+    for other in served:
+        if other.enforces and yes < old.yes:
+            surfaces.guard_enforcing(other, admin, override_reason)
     summary = f"Moved the threshold of {version.name} from {old.yes:g} to {yes:g}"
     history.log(Event.Topic.SETTINGS, f"{summary}, fitted on {surface}", admin)
     _owe_stored(served if judge_again else [])
@@ -50,8 +57,9 @@ def apply(
 
 @transaction.atomic
 def roll_back(surface: Surface, admin: User, applied_id: int, judge_again: bool = True) -> None:
-    """The threshold before it is in force again. Naming it keeps a double submit from taking two."""
-    served = _served(surface, admin)
+    """The threshold before it is in force again. By id, so that a double submit takes one."""
+    admin.require(Right.ADMINISTER)
+    served = surfaces_served_by(judge_name(surface))
     version, _ = scoring_version(surface)
     applied = thresholds_of(version).filter(rolled_back_at=None).select_for_update().first()
     if not applied or applied.pk != applied_id:
@@ -60,14 +68,6 @@ def roll_back(surface: Surface, admin: User, applied_id: int, judge_again: bool 
     applied.save(update_fields=["rolled_back_at"])
     history.log(Event.Topic.SETTINGS, f"Rolled back the {applied} of {version.name}", admin)
     _owe_stored(served if judge_again else [])
-
-
-def _served(surface: Surface, admin: User) -> list[Surface]:
-    admin.require(Right.ADMINISTER)
-    served = surfaces_served_by(judge_name(surface))
-    if not all(admin.sees(other.pk) for other in served):
-        raise PermissionDenied("This judge also serves surfaces that you cannot see.")
-    return served
 
 
 @transaction.atomic

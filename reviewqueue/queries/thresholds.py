@@ -7,7 +7,7 @@ from typing import NamedTuple
 from citations.verdicts import Support
 from judges import verdict_for
 from judges.base import Thresholds, Version
-from judges.statistics.fitting import TooFewLabelsError, fit_threshold
+from judges.statistics.fitting import TooFewLabelsError, fit_threshold, with_yes_at
 from judges.statistics.judge_error import Estimate, Label, Traffic
 from reviewqueue import keys
 from reviewqueue.errors import RefusedError
@@ -57,10 +57,6 @@ def scoring_version(surface: Surface) -> tuple[Version, Thresholds]:
 
 def surfaces_served_by(name: str) -> list[Surface]:
     return [surface for surface in Surface.objects.all() if judge_name(surface) == name]
-
-
-def with_yes_at(yes: float, thresholds: Thresholds) -> Thresholds:
-    return Thresholds(yes, min(yes, thresholds.partial))
 
 
 def fit(surface: Surface, target: float, also_on: Sequence[Surface] = ()) -> Fit:

@@ -1,0 +1,3 @@
+from tests.calibration.scoring import shop
+
+__all__ = ["shop"]
