@@ -8,6 +8,7 @@ from citations.verdicts import Support
 from judges import suspects
 from reviewqueue import keys
 from reviewqueue.actions import cause_rules
+from reviewqueue.actions.inserting import insert
 from reviewqueue.models import Entry, Surface
 from reviewqueue.queries.standing import Cited, ClaimStanding, Standing
 
@@ -142,5 +143,5 @@ def point_at(entry: Entry, cited: Cited) -> None:
 
 
 def add(drafts: list[Entry]) -> list[Entry]:
-    cause_rules.apply(Entry.objects.bulk_create(drafts))
+    cause_rules.apply(insert(drafts))
     return drafts

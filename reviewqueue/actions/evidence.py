@@ -1,7 +1,7 @@
 """Turning checked records into rows, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from citations.results import CheckedCitation
 from citations.verdicts import Provenance, Support
 from reviewqueue import keys
 from reviewqueue.actions import contents
+from reviewqueue.actions.inserting import insert
 from reviewqueue.models import Answer, Chunk, Citation, Claim, Entry, Surface, Verdict
 from reviewqueue.queries.evidence import CHUNK_FIELDS
 from reviewqueue.queries.standing import Check, Standing, assemble
@@ -59,24 +60,21 @@ def write(
     new: Sequence[tuple[Surface, Checked]], related: Sequence[Entry], now: datetime
 ) -> list[Standing]:
     """`related` are the entries that these request ids have already."""
-    rows = _Rows(
-        contents.store((surface.pk, text) for surface, checked in new for text in checked.texts()),
-        now,
-    )
-    for surface, checked in new:
-        rows.add(surface, checked)
-    Answer.objects.bulk_create(rows.answers)
-    Chunk.objects.bulk_create(rows.chunks)
-    Claim.objects.bulk_create(rows.claims)
-    Citation.objects.bulk_create(rows.citations)
-    Verdict.objects.bulk_create(rows.verdicts)
-    return assemble(rows.answers, rows.chunks, rows.claims, rows.citations, rows.verdicts, related)
+    content = contents.store((s.pk, text) for s, checked in new for text in checked.texts())
+    batch = [_Rows(surface, checked, content, now) for surface, checked in new]
+    # Table by table, because each needs the ids of those before it.
+    answers = insert([rows.answer for rows in batch])
+    chunks = insert([chunk for rows in batch for chunk in rows.chunks])
+    claims = insert([claim for rows in batch for claim in rows.claims])
+    citations = insert([citation for rows in batch for citation in rows.citations.values()])
+    verdicts = insert([verdict for rows in batch for verdict in rows.verdicts()])
+    return assemble(answers, chunks, claims, citations, verdicts, related)
 
 
 def numbers_verdict(answer: Answer, citation: Citation, missing: Sequence[str]) -> Verdict:
     return Verdict(
-        answer=answer,
-        citation=citation,
+        answer_id=answer.pk,
+        citation_id=citation.pk,
         gate=Check.NUMBERS,
         result=Provenance.FAIL,
         reason="number_mismatch",
@@ -85,40 +83,31 @@ def numbers_verdict(answer: Answer, citation: Citation, missing: Sequence[str]) 
     )
 
 
-@dataclass
 class _Rows:
-    content: dict[contents.SurfaceText, int | None]
-    now: datetime
-    answers: list[Answer] = field(default_factory=list)
-    chunks: list[Chunk] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-    citations: list[Citation] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
+    """One record's rows. Ask for each kind only once those that it refers to are saved."""
 
-    def add(self, surface: Surface, checked: Checked) -> None:
-        record = checked.record
-        answer = self._answer(surface, checked)
-        chunks = [self._chunk(answer, index, chunk) for index, chunk in enumerate(record.chunks)]
-        citation = None
-        for claim_index, source in enumerate(record.claims):
-            claim = self._claim(answer, claim_index, source)
-            for index, written in enumerate(source.citations):
-                citation = self._citation(claim, index, written)
-                if result := checked.citations.get((claim_index, index)):
-                    self._add_results(answer, citation, result, chunks)
-                elif chunks:
-                    citation.chunk, citation.passage_id = chunks[0], chunks[0].content_id
-        if record.imported:
-            self._add_imported(answer, citation, record.imported)
+    def __init__(
+        self,
+        surface: Surface,
+        checked: Checked,
+        content: dict[contents.SurfaceText, int | None],
+        now: datetime,
+    ) -> None:
+        self.surface, self.checked, self.record = surface, checked, checked.record
+        self.content, self.now = content, now
 
-    def _answer(self, surface: Surface, checked: Checked) -> Answer:
-        record = checked.record
+    def _content_id(self, text: str) -> int | None:
+        return self.content[self.surface.pk, text]
+
+    @cached_property
+    def answer(self) -> Answer:
+        record, surface = self.record, self.surface
         answer = Answer(
             surface=surface,
             kind=record.kind,
             request_id=record.request_id,
             request_key=keys.request_key(surface.pk, record.request_id),
-            identity=checked.identity,
+            identity=self.checked.identity,
             fingerprint=record.fingerprint,
             given_at=record.created_at or self.now,
             dated=record.created_at is not None,
@@ -133,10 +122,10 @@ class _Rows:
             metadata=record.metadata,
         )
         if prompt := record.prompt:
-            answer.prompt_id = self.content[surface.pk, prompt.as_sent]
+            answer.prompt_id = self._content_id(prompt.as_sent)
             answer.prompt_is_chat, answer.prompt_truncated = prompt.is_chat, prompt.truncated
             answer.context_span = prompt.context_span
-            answer.normalised_sha256 = checked.normalised_sha256
+            answer.normalised_sha256 = self.checked.normalised_sha256
             answer.normaliser_version = str(normalise.VERSION)
         if record.imported:
             answer.imported_reason = record.imported.reason
@@ -144,83 +133,108 @@ class _Rows:
             answer.enforced = surface.enforces
             answer.judging_probability = surface.judging_probability
             answer.sampled = keys.number(record.request_id) / 2**63 < answer.judging_probability
-        self.answers.append(answer)
         return answer
 
-    def _chunk(self, answer: Answer, index: int, source: records.Chunk) -> Chunk:
-        chunk = Chunk(
-            answer=answer,
-            index=index,
-            content_id=self.content[answer.surface_id, source.text],
-            **{name: getattr(source, name) for name in CHUNK_FIELDS},
-        )
-        self.chunks.append(chunk)
-        return chunk
+    @cached_property
+    def chunks(self) -> list[Chunk]:
+        return [
+            Chunk(
+                answer_id=self.answer.pk,
+                index=index,
+                content_id=self._content_id(source.text),
+                **{name: getattr(source, name) for name in CHUNK_FIELDS},
+            )
+            for index, source in enumerate(self.record.chunks)
+        ]
 
-    def _claim(self, answer: Answer, index: int, source: records.Claim) -> Claim:
-        claim = Claim(
-            answer=answer,
-            index=index,
-            text=source.text,
-            span=source.span,
-            label=source.claim_id,
-            confidence=source.confidence,
-            verification_status=source.verification_status,
-        )
-        self.claims.append(claim)
-        return claim
+    @cached_property
+    def claims(self) -> list[Claim]:
+        return [
+            Claim(
+                answer_id=self.answer.pk,
+                index=index,
+                text=source.text,
+                span=source.span,
+                label=source.claim_id,
+                confidence=source.confidence,
+                verification_status=source.verification_status,
+            )
+            for index, source in enumerate(self.record.claims)
+        ]
+
+    @cached_property
+    def citations(self) -> dict[tuple[int, int], Citation]:
+        return {
+            (claim.index, index): self._citation(claim, index, written)
+            for claim, source in zip(self.claims, self.record.claims, strict=True)
+            for index, written in enumerate(source.citations)
+        }
 
     def _citation(self, claim: Claim, index: int, source: records.Citation) -> Citation:
         written = {
             f.name: value for f in _WRITTEN if (value := getattr(source, f.name)) != f.default
         }
         citation = Citation(
-            claim=claim, index=index, cited_id=source.chunk_id, quote=source.quote, written=written
+            claim_id=claim.pk,
+            index=index,
+            cited_id=source.chunk_id,
+            quote=source.quote,
+            written=written,
         )
-        self.citations.append(citation)
+        if result := self.checked.citations.get((claim.index, index)):
+            found = result.provenance
+            citation.passage_id = self._content_id(found.passage)
+            if found.chunk_index is not None:
+                citation.chunk_id = self.chunks[found.chunk_index].pk
+        elif self.chunks:
+            citation.chunk_id, citation.passage_id = self.chunks[0].pk, self.chunks[0].content_id
         return citation
 
-    def _add_results(
-        self, answer: Answer, citation: Citation, result: CheckedCitation, chunks: list[Chunk]
-    ) -> None:
+    def verdicts(self) -> Iterator[Verdict]:
+        for place, citation in self.citations.items():
+            if result := self.checked.citations.get(place):
+                yield from self._own_verdicts(citation, result)
+        if self.record.imported:
+            yield from self._imported_verdicts(self.citations.get((0, 0)), self.record.imported)
+
+    def _own_verdicts(self, citation: Citation, result: CheckedCitation) -> Iterator[Verdict]:
         found = result.provenance
-        citation.chunk = None if found.chunk_index is None else chunks[found.chunk_index]
-        citation.passage_id = self.content[answer.surface_id, found.passage]
         facts = {"unseen": found.unseen or None, "other_chunk": found.other_chunk_index}
-        self.verdicts.append(
-            Verdict(
-                answer=answer,
-                citation=citation,
-                gate=Check.PROVENANCE,
-                result=found.verdict,
-                reason=found.reason,
-                detail=found.detail,
-                facts={name: value for name, value in facts.items() if value is not None},
-                created_at=self.now,
-            )
+        yield Verdict(
+            answer_id=self.answer.pk,
+            citation_id=citation.pk,
+            gate=Check.PROVENANCE,
+            result=found.verdict,
+            reason=found.reason,
+            detail=found.detail,
+            facts={name: value for name, value in facts.items() if value is not None},
+            created_at=self.now,
         )
         if result.missing_numbers:
-            self.verdicts.append(numbers_verdict(answer, citation, result.missing_numbers))
+            yield numbers_verdict(self.answer, citation, result.missing_numbers)
 
-    def _add_imported(
-        self, answer: Answer, citation: Citation | None, imported: records.Imported
-    ) -> None:
-        shared = {"answer": answer, "citation": citation, "imported": True, "created_at": self.now}
+    def _imported_verdicts(
+        self, citation: Citation | None, imported: records.Imported
+    ) -> Iterator[Verdict]:
+        shared = {
+            "answer_id": self.answer.pk,
+            "citation_id": citation and citation.pk,
+            "imported": True,
+            "created_at": self.now,
+        }
         if imported.provenance != Provenance.UNVERIFIED:
             verdict = Verdict(gate=Check.PROVENANCE, result=imported.provenance, **shared)
             if imported.provenance == Provenance.FAIL:
                 is_named = describe(imported.reason).gate == Gate.PROVENANCE
                 verdict.reason = imported.reason if is_named else "provenance_failed"
-            self.verdicts.append(verdict)
+            yield verdict
         was_judged = imported.judge or imported.judge_answer or imported.score is not None
         if was_judged or imported.support != Support.SKIPPED:
-            self.verdicts.append(
-                Verdict(
-                    gate=Check.SUPPORT,
-                    result=imported.support,
-                    judge=imported.judge,
-                    reply_id=self.content[answer.surface_id, imported.judge_answer],
-                    score=imported.score,
-                    **shared,
-                )
+            yield Verdict(
+                gate=Check.SUPPORT,
+                result=imported.support,
+                judge=imported.judge,
+                reply_id=self._content_id(imported.judge_answer),
+                score=imported.score,
+                **shared,
             )

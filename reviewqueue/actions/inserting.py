@@ -1,0 +1,48 @@
+"""Adding many rows at once. PostgreSQL's COPY takes a fraction of the time of `bulk_create`."""
+
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+def insert(rows: list[Row]) -> list[Row]:
+    """Save new rows of one model and give them their ids. What they refer to is saved already."""
+    if not rows:
+        return rows
+    model = type(rows[0])
+    if connection.vendor != "postgresql":
+        return model._default_manager.bulk_create(rows)
+    for row, pk in zip(rows, _new_ids(model, len(rows)), strict=True):
+        row.pk, row._state.adding, row._state.db = pk, False, connection.alias
+    fields, quote = model._meta.concrete_fields, connection.ops.quote_name
+    names = ", ".join(quote(field.column) for field in fields)
+    statement = f"COPY {quote(model._meta.db_table)} ({names}) FROM STDIN (FORMAT BINARY)"
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(statement) as copy,
+    ):
+        copy.set_types([field.db_type(connection).partition("(")[0] for field in fields])
+        for values in zip(*(_column(field, rows) for field in fields), strict=True):
+            copy.write_row(values)
+    return rows
+
+
+def _new_ids(model: type[models.Model], count: int) -> list[int]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT nextval((SELECT pg_get_serial_sequence(%s, 'id')::regclass))"
+            " FROM generate_series(1, %s)",
+            [model._meta.db_table, count],
+        )
+        return [pk for (pk,) in cursor.fetchall()]
+
+
+def _column(field: Any, rows: Sequence[models.Model]) -> Iterable[Any]:
+    values = map(attrgetter(field.attname), rows)
+    # Only our own text and JSON fields store a value in another form than they are given it.
+    return map(field.get_prep_value, values) if isinstance(field, models.TextField) else values
