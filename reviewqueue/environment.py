@@ -26,13 +26,13 @@ def read(name: str, parse: Callable[[str], T], default: T, expected: str) -> T:
         return default
 
 
-def count(name: str, default: int) -> int:
+def count(name: str, default: int, least: int = 1) -> int:
     def parse(text: str) -> int:
-        if int(text) < 1:
+        if int(text) < least:
             raise ValueError(text)
         return int(text)
 
-    return read(name, parse, default, "a whole number above zero")
+    return read(name, parse, default, "a whole number above zero" if least else "a whole number")
 
 
 def flag(name: str, default: bool = False) -> bool:

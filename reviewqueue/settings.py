@@ -1,6 +1,7 @@
 """All settings, driven by the environment. `docs/settings.md` lists the variables."""
 
 import os
+from datetime import timedelta
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
@@ -122,6 +123,9 @@ if SITE_URL.startswith("https:"):
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True  # The host name is ours alone.
+# No server of ours speaks TLS, so an https address has a proxy in front.
+PROXIES = env.count("REVIEWQUEUE_PROXIES", int(SITE_URL.startswith("https:")), least=0)
 SESSION_COOKIE_NAME = "reviewqueue_session"
 CSRF_COOKIE_NAME = "reviewqueue_csrf"
 CSRF_FAILURE_VIEW = "reviewqueue.views.errors.stale_form"
@@ -143,6 +147,20 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT = env.count("REVIEWQUEUE_SIGN_IN_TRIES", 5)
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# The two together, so that a stranger locks nobody out but themselves.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "reviewqueue.clients.address"
+AXES_LOCKOUT_CALLABLE = "reviewqueue.views.sign_in.locked_out"
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+
 # Django
 
 INSTALLED_APPS = [
@@ -154,6 +172,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_htmx",
     "template_partials.apps.SimpleAppConfig",
 ]
@@ -168,6 +187,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "reviewqueue.urls"
 WSGI_APPLICATION = "reviewqueue.wsgi.application"
@@ -219,6 +239,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "axes": {"level": "ERROR"},  # The audit log has the lockouts.
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },

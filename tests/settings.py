@@ -27,6 +27,7 @@ from reviewqueue.settings import DATABASES, HOME  # noqa: E402
 _database = DATABASES["default"]
 _database["CONN_MAX_AGE"] = 0
 if "sqlite" in _database["ENGINE"]:
+    _database["ENGINE"] = "tests.sqlite"
     # A file, not memory, so that threads really contend for it.
     _database["TEST"] = {"NAME": HOME / "test.sqlite3"}
     _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"

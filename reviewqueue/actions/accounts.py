@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Collection
 from datetime import timedelta
 
+from axes.utils import reset as lift_lockouts
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
@@ -17,6 +18,7 @@ from reviewqueue.queries.accounts import admins
 from reviewqueue.roles import Right, Role
 
 LINK_LIFETIME = timedelta(days=3)
+RESET_LIFETIME = timedelta(hours=1)
 _USE_NOTED_EVERY = timedelta(minutes=10)
 
 
@@ -52,6 +54,9 @@ def change_user(
     remaining = [other for other in admins().select_for_update() if other != user]
     if not remaining and not (active and role == Role.ADMIN):
         raise RefusedError("This is the only admin. Make somebody else an admin first.")
+    if email != user.email:
+        AccessLink.objects.filter(user=user, purpose=AccessLink.Purpose.RESET_PASSWORD).delete()
+        _log(f"Set the mail address of {user} to {email or 'none'}", admin)
     user.role, user.email, user.is_active = role, email, active
     _save(user, surfaces)
     if not user.can(Right.DECIDE):
@@ -82,14 +87,16 @@ def make_link(purpose: AccessLink.Purpose, user: User | None, actor: User | None
     """The path of a new link, which replaces the earlier ones of its kind."""
     if actor:
         actor.require(Right.ADMINISTER)
+    if purpose == AccessLink.Purpose.SET_PASSWORD:
         _log(f"Made a password link for {user}", actor)
+    lifetime = RESET_LIFETIME if purpose == AccessLink.Purpose.RESET_PASSWORD else LINK_LIFETIME
     secret = secrets.token_urlsafe(32)
     AccessLink.objects.filter(purpose=purpose, user=user).delete()
     AccessLink.objects.create(
         purpose=purpose,
         user=user,
         sha256=keys.sha256(secret),
-        expires_at=timezone.now() + LINK_LIFETIME,
+        expires_at=timezone.now() + lifetime,
     )
     return reverse("welcome", args=[secret])
 
@@ -110,7 +117,18 @@ def set_password(user: User, password: str) -> None:
     user.set_password(password)
     user.save(update_fields=["password"])
     AccessLink.objects.filter(user=user).delete()
+    lift_lockouts(username=user.username)
     _log(f"Set the password of {user}", user)
+
+
+def note_sign_in(user: User, address: str | None) -> None:
+    _log(f"Signed in from {address}", user)
+
+
+def note_lockout(username: str, address: str | None) -> None:
+    """An unknown name is left out: it may be a password, typed into the wrong field."""
+    if User.objects.filter(username=username).exists():
+        _log(f"Paused sign-in as {username} from {address}, after wrong passwords", None)
 
 
 @transaction.atomic

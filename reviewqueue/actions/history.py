@@ -13,3 +13,8 @@ def log(
     return Event.objects.create(
         topic=topic, summary=summary, actor=actor, surface=surface, cause=cause
     )
+
+
+def log_download(what: str, user: User | None, surface: Surface | None = None) -> None:
+    """Call before the first byte of any file leaves."""
+    log(Event.Topic.EXPORTS, f"Downloaded {what}", user, surface=surface)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.password_validation import validate_password
 
 from reviewqueue.forms.fields import Text
@@ -29,6 +30,21 @@ def _surfaces() -> "forms.ModelMultipleChoiceField[Surface]":
 def _password(label: str) -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": "new-password"})
     return forms.CharField(label=label, strip=False, widget=widget)
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "That name and password do not match. Capitals count in both.",
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = "User name"
+
+
+class ResetForm(forms.Form):
+    name = forms.CharField(label="User name or mail address", max_length=254)
 
 
 class PasswordForm(forms.Form):

@@ -1,3 +1,17 @@
 from collections.abc import Callable
 
-HANDLERS: dict[str, Callable[..., None]] = {}
+from reviewqueue.actions import retention
+from reviewqueue.jobs.waiting import WaitError
+from reviewqueue.models import Surface
+
+_REST_SECONDS = 3_600
+
+
+def apply_retention(surface_id: int) -> None:
+    """Never finishes while the surface has a retention. Imports take turns with its rounds."""
+    surface = Surface.objects.get(pk=surface_id)
+    if surface.retention_days:
+        raise WaitError(0 if retention.erase_expired(surface) else _REST_SECONDS)
+
+
+HANDLERS: dict[str, Callable[..., None]] = {retention.JOB: apply_retention}

@@ -69,6 +69,7 @@ class AccessLink(models.Model):
     class Purpose(models.TextChoices):
         FIRST_ADMIN = "first_admin"
         SET_PASSWORD = "set_password"
+        RESET_PASSWORD = "reset_password"  # Anybody may ask for one, so it replaces no other kind.
         SIGN_IN = "sign_in"
 
     purpose = models.CharField(max_length=20, choices=Purpose)

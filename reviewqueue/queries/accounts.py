@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -43,6 +44,10 @@ def live_link(secret: str) -> AccessLink | None:
     link = live.filter(sha256=keys.sha256(secret)).first()
     is_spent = link and link.purpose == AccessLink.Purpose.FIRST_ADMIN and admins().exists()
     return None if is_spent else link
+
+
+def can_mail_links() -> bool:
+    return bool(settings.EMAIL_HOST and settings.SITE_URL)
 
 
 def operator() -> User:

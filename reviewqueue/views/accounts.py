@@ -1,60 +1,26 @@
-"""Signing in, and one's own account."""
+"""One's own account."""
 
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth import views as auth_views
+from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.views.decorators.cache import never_cache
 
 from reviewqueue.actions import accounts
-from reviewqueue.forms.accounts import PasswordForm, TokenForm
+from reviewqueue.forms.accounts import TokenForm
 from reviewqueue.forms.fields import refusals_on
-from reviewqueue.models import AccessLink
-from reviewqueue.queries.accounts import admins, live_link, tokens_for
+from reviewqueue.queries.accounts import tokens_for
 from reviewqueue.roles import Right, Role
-from reviewqueue.views import errors
-from reviewqueue.views.access import FORM, POST, Request, public, requires
+from reviewqueue.views import sign_in
+from reviewqueue.views.access import FORM, POST, Request, requires
 
-_BACKEND = "django.contrib.auth.backends.ModelBackend"
 _HOMES = {Role.OWNER: "owner-home", Role.MANAGER: "report"}
-
-sign_in = public(
-    auth_views.LoginView.as_view(
-        template_name="accounts/sign_in.html",
-        redirect_authenticated_user=True,
-        extra_context={"has_admin": lambda: admins().exists()},
-    )
-)
-sign_out = public(auth_views.LogoutView.as_view())
 
 
 @requires(Right.READ)
 def home(request: Request) -> HttpResponse:
     return redirect(_HOMES.get(Role(request.user.role), "queue"))
-
-
-@public
-@never_cache
-def welcome(request: HttpRequest, secret: str) -> HttpResponse:
-    """Where every printed link leads."""
-    if not (link := live_link(secret)):
-        message = "This link was used, replaced or has expired. Ask an admin for a new one."
-        return errors.problem(request, 404, "The link no longer works", message)
-    if link.purpose == AccessLink.Purpose.SIGN_IN:
-        login(request, link.user, _BACKEND)
-        return redirect("home")
-    form = PasswordForm(link.user, request.POST or None)
-    if form.is_valid():
-        with refusals_on(form):
-            user = accounts.use_link(
-                link, form.cleaned_data["password"], form.cleaned_data["username"]
-            )
-            login(request, user, _BACKEND)
-            return redirect("home")
-    return render(request, "accounts/welcome.html", {"form": form, "link": link})
 
 
 @requires(Right.READ, FORM)
@@ -91,9 +57,7 @@ def revoke_token(request: Request, pk: int) -> HttpResponse:
 
 urlpatterns = [
     path("", home, name="home"),
-    path("sign-in/", sign_in, name="sign-in"),
-    path("sign-out/", sign_out, name="sign-out"),
-    path("welcome/<str:secret>/", welcome, name="welcome"),
+    *sign_in.urlpatterns,
     path("account/", account, name="account"),
     path("account/password/", change_password, name="change-password"),
     path("account/tokens/<int:pk>/revoke/", revoke_token, name="revoke-token"),

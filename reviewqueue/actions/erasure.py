@@ -1,0 +1,142 @@
+"""Erasing a request's text from every copy. Rows, ids, dates and results stay, and so do counts."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from reviewqueue import locks
+from reviewqueue.actions import deliveries, history, reports
+from reviewqueue.errors import ConflictError
+from reviewqueue.models import (
+    Answer,
+    Chunk,
+    Citation,
+    Claim,
+    Decision,
+    Entry,
+    Event,
+    Job,
+    Judgement,
+    RefusedRecord,
+    Sample,
+    Upload,
+    User,
+    Verdict,
+)
+from reviewqueue.queries.erasure import Copies, unused
+from reviewqueue.queries.standing import standings_of
+from reviewqueue.roles import Right
+
+ERASED = "[erased]"  # Stands in for claims and answers, so that every list and export says so.
+_CONTENTS_AT_ONCE = 5_000
+
+
+def erase(copies: Copies, admin: User | None) -> None:
+    """`admin` is None on the command line. Erasing again takes the notes written since."""
+    if admin:
+        admin.require(Right.ADMINISTER)
+    with transaction.atomic():
+        surfaces = copies.surfaces
+        blank_requests((one.pk for one in surfaces), {one.request_key for one in copies.answers})
+        files = Upload.objects.filter(pk__in=[upload.pk for upload in copies.uploads])
+        for upload in files.select_for_update():
+            if upload.state != Upload.State.PREVIEW:
+                raise ConflictError(
+                    f"Nothing was erased: the file {upload.name} is being imported, and may hold "
+                    "this request. Try again when that has ended."
+                )
+        files.delete()
+        blank_refusals(RefusedRecord.objects.filter(pk__in=copies.refusals))
+        where = f" on {', '.join(map(str, surfaces))}" if surfaces else ""
+        summary = f"Erased the request {copies.request_id}{where}: {copies}"
+        only = surfaces[0] if len(surfaces) == 1 else None
+        history.log(Event.Topic.ERASURE, summary, admin, surface=only)
+    empty_write_ahead_log()
+
+
+def blank_refusals(refusals: QuerySet[RefusedRecord]) -> int:
+    return refusals.exclude(line=b"").update(message=ERASED, line=b"")
+
+
+def empty_write_ahead_log() -> None:
+    """SQLite keeps the earlier versions of pages there, text and all."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@transaction.atomic
+def blank_requests(surface_ids: Iterable[int], request_keys: Collection[int]) -> None:
+    locks.lock_intake(surface_ids)
+    locks.lock_requests(request_keys)
+    answers = Answer.objects.filter(request_key__in=request_keys)
+    ids = list(answers.values_list("pk", flat=True))
+    answers.filter(erased_at=None).update(erased_at=timezone.now())
+    released = list(_blank_records(ids) | _blank_results(ids))
+    for start in range(0, len(released), _CONTENTS_AT_ONCE):
+        unused(released[start : start + _CONTENTS_AT_ONCE]).update(sha256="", data=b"", size=0)
+    deliveries.forget(request_keys)
+    # The only job that carries text. The others find their answer erased, and end.
+    rechecks = Job.objects.filter(kind="recheck").values_list("pk", "arguments")
+    Job.objects.filter(pk__in=[pk for pk, about in rechecks if about["answer_id"] in ids]).delete()
+    reports.recount(standings_of(ids))  # Verdicts that were pending will not come now.
+
+
+def _blank_records(ids: list[int]) -> set[int]:
+    _blank(Claim.objects.filter(answer__in=ids), "verification_status", text=ERASED, span=None)
+    return {
+        *_blank(
+            Answer.objects.filter(pk__in=ids),
+            *("question", "prompt_url", "fingerprint", "normalised_sha256"),
+            text=ERASED,
+            metadata={},
+            context_span=None,
+            contents=["prompt"],
+        ),
+        *_blank(
+            Chunk.objects.filter(answer__in=ids),
+            *("title", "url", "document_version", "locator", "sha256", "retrieved_at"),
+            contents=["content"],
+        ),
+        *_blank(
+            Citation.objects.filter(claim__answer__in=ids),
+            quote=None,
+            written={},
+            contents=["passage"],
+        ),
+    }
+
+
+def _blank_results(ids: list[int]) -> set[int]:
+    _blank(Entry.objects.filter(answer__in=ids), "suspect_detail", excerpt=ERASED)
+    decisions = Decision.objects.filter(entry__answer__in=ids)
+    released = {
+        *_blank(Verdict.objects.filter(answer__in=ids), "detail", facts={}, contents=["reply"]),
+        *_blank(_judgements(ids), "pair_key", "detail", contents=["sent", "reply"]),
+        *_blank(decisions, "note", "new_claim", "new_source", contents=["new_passage"]),
+    }
+    for samples in (Q(citation__claim__answer__in=ids), Q(decision__in=decisions)):
+        released |= _blank(Sample.objects.filter(samples), claim=ERASED, contents=["passage"])
+    return released
+
+
+def _judgements(ids: list[int]) -> QuerySet[Judgement]:
+    """Answers with the same claim and passage share a judgement, which goes with the last."""
+    asked = Judgement.objects.filter(answer__in=ids).values("pk")
+    used = Verdict.objects.filter(answer__in=ids).values("judgement")
+    kept = Verdict.objects.filter(judgement=OuterRef("pk"), answer__erased_at=None)
+    return Judgement.objects.filter(
+        ~Exists(kept), pk__in=asked.union(used), answer__erased_at__isnull=False
+    )
+
+
+def _blank(
+    rows: QuerySet[Any], *texts: str, contents: Collection[str] = (), **values: Any
+) -> set[int]:
+    """Empty the `texts`, set the `values`, and return the `contents` that the rows let go of."""
+    held = {pk for row in rows.values_list(*contents) for pk in row if pk} if contents else set()
+    rows.update(**dict.fromkeys(texts, ""), **dict.fromkeys(contents), **values)
+    return held

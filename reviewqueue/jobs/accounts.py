@@ -1,0 +1,33 @@
+"""Mailing password links. As a job, so that a reply's timing tells nobody who has an account."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.template.loader import render_to_string
+
+from reviewqueue.actions import password_resets
+from reviewqueue.actions.accounts import RESET_LIFETIME, make_link
+from reviewqueue.models import AccessLink, User
+from reviewqueue.queries.accounts import can_mail_links
+
+
+def mail_reset(user_id: int) -> None:
+    user = User.objects.get(pk=user_id)
+    if not (user.is_active and user.email and can_mail_links()):
+        return
+    context = {
+        "user": user,
+        # Never the request's host, which whoever asked could choose.
+        "link": settings.SITE_URL + make_link(AccessLink.Purpose.RESET_PASSWORD, user),
+        "minutes": RESET_LIFETIME.seconds // 60,
+    }
+    EmailMessage(
+        "[reviewqueue] Set a new password",
+        render_to_string("accounts/reset.txt", context),
+        to=[user.email],
+        headers={"Auto-Submitted": "auto-generated"},
+    ).send()
+
+
+HANDLERS: dict[str, Callable[..., None]] = {password_resets.JOB: mail_reset}
