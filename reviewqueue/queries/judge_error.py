@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, FilteredRelation, Q, QuerySet, Sum
+from django.db.models import Count, F, FilteredRelation, Q, QuerySet, Sum
 
 from citations.reasons import Gate
 from citations.verdicts import USABLE_SUPPORT, Support
@@ -163,13 +163,13 @@ def measure(surface: Surface, version: Version) -> Measured:
         if (identity := row["citation"] or row["pair_key"]) in seen:
             continue
         seen.add(identity)
-        said = (row["said__support"], row["said__score"]) if row["said__support"] else None
-        if not (said := said or trials.get(row["pk"])):
+        said = (row["support"], row["score"]) if row["support"] else trials.get(row["pk"])
+        if not said:
             unjudged += 1
             continue
         verdict, score = _verdict(version, *said), said[1]
         blind = row["source"] in (Sample.Source.AUDIT, Sample.Source.IMPORT)
-        answer = row["citation__claim__answer"] or identity
+        answer = row["answer"] or identity
         labels.append(Label(verdict, row["supported"], answer, blind, weight, score))
         table[verdict, row["label"] if blind else row["source"]] += 1
     return Measured(surface, version, traffic_of(surface, version), labels, table, unjudged)
@@ -186,26 +186,34 @@ def _verdict(version: Version, support: str, score: float | None) -> Support:
     return Support(support)
 
 
+def _about_the_judge(surface: Surface) -> QuerySet[Sample]:
+    return Sample.objects.filter(surface=surface, gate=Gate.SUPPORT, bulk=False)
+
+
 def blind_samples(surface: Surface) -> QuerySet[Sample]:
     """First opinions, and pairs declared random."""
-    samples = Sample.objects.filter(surface=surface, gate=Gate.SUPPORT, bulk=False)
-    return samples.filter(Q(draw__second=False) | Q(pair_set__is_random=True))
+    return _about_the_judge(surface).filter(Q(draw__second=False) | Q(pair_set__is_random=True))
 
 
 def _weighted_samples(surface: Surface, version: Version) -> Iterator[tuple[Any, float]]:
+    drawn = ("draw__version", "draw__verdict", "draw__probability", "draw__population")
+    blind = list(_with_verdicts(blind_samples(surface), version, *drawn).order_by("pk"))
+    yield from zip(blind, _weights(blind), strict=True)
+    decided = _about_the_judge(surface).filter(decision__isnull=False)
+    judged = _with_verdicts(decided, version).filter(support__isnull=False)
+    yield from ((row, 1.0) for row in judged.order_by("-pk")[:MOST_DECISIONS])
+
+
+def _with_verdicts(samples: QuerySet[Sample], version: Version, *more: str) -> QuerySet[Any, Any]:
     said = FilteredRelation(
         "citation__judged", condition=Q(citation__judged__scorer=scorer_key(version))
     )
-    fields = ["pk", "source", "label", "supported", "citation", "citation__claim__answer"]
-    fields += ["pair_key", "said__support", "said__score"]
-    drawn = ("draw__version", "draw__verdict", "draw__probability", "draw__population")
-    blind = list(blind_samples(surface).annotate(said=said).order_by("pk").values(*fields, *drawn))
-    yield from zip(blind, _weights(blind), strict=True)
-    decided = Sample.objects.filter(surface=surface, gate=Gate.SUPPORT, bulk=False)
-    decided = decided.annotate(said=said).filter(
-        Q(decision__isnull=False), Q(said__support__isnull=False)
+    return samples.annotate(said=said).values(
+        *("pk", "source", "label", "supported", "citation", "pair_key", *more),
+        answer=F("citation__claim__answer"),
+        support=F("said__support"),
+        score=F("said__score"),
     )
-    yield from ((row, 1.0) for row in decided.order_by("-pk").values(*fields)[:MOST_DECISIONS])
 
 
 def _weights(rows: Sequence[Any]) -> Iterator[float]:
