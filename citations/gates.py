@@ -9,6 +9,7 @@ from citations.records import Answer, Claim
 from citations.results import CheckedCitation, ProvenanceResult
 from citations.verdicts import Provenance, Support
 
+_NO_PASSAGE = "There is no passage to judge."
 _SUPPORT_REASONS = {
     Support.PARTIAL: "partial_support",
     Support.NO: "no_support",
@@ -85,12 +86,15 @@ def _cited_row(
     answer: Answer, claim: Claim, checked: CheckedCitation, judged: Judged
 ) -> dict[str, Any]:
     provenance = checked.provenance
+    why_skipped = ""
     if not goes_on_to_support(provenance):
         judged = Judged(Support.SKIPPED)
+        if provenance.verdict is not Provenance.FAIL:
+            why_skipped = str(answer.metadata.get("no_passage_because") or _NO_PASSAGE)
     chunk_id = claim.citations[checked.citation_index].chunk_id
     if provenance.chunk_index is not None:
         chunk_id = answer.chunks[provenance.chunk_index].chunk_id or chunk_id
-    details = numbers_detail(checked.missing_numbers), judged.detail, provenance.detail
+    details = numbers_detail(checked.missing_numbers), judged.detail, provenance.detail, why_skipped
     return {
         "request_id": answer.request_id,
         "claim": claim.text,

@@ -8,12 +8,29 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from reviewqueue import checks, logs
+from reviewqueue import checks, logs, wakeups
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewqueue.settings")
 
 app = Celery("reviewqueue", include=["reviewqueue.jobs.tasks"])
-app.config_from_object("django.conf:settings", namespace="CELERY")
+
+
+@app.add_defaults
+def _configuration() -> dict[str, Any]:
+    queues = [wakeups.queue_of(lane) for lane in wakeups.LANES]
+    return {
+        "broker_url": settings.CELERY_BROKER_URL,
+        "broker_connection_max_retries": None,
+        "broker_transport_options": {"socket_connect_timeout": 2, "socket_timeout": 5},
+        "task_queues": {name: {"exchange": name, "routing_key": name} for name in queues},
+        "task_default_queue": wakeups.queue_of("quick"),
+        "task_ignore_result": True,
+        "worker_prefetch_multiplier": 1,
+        "beat_schedule": {
+            "sweep": {"task": "reviewqueue.sweep", "schedule": 5, "options": {"expires": 30}}
+        },
+        "beat_scheduler": "celery.beat:Scheduler",  # It keeps no file.
+    }
 
 
 @signals.after_setup_logger.connect
@@ -26,9 +43,9 @@ def keep_logs_private(logger: logging.Logger, **kwargs: Any) -> None:
 @signals.beat_init.connect
 def refuse_bad_settings(**kwargs: Any) -> None:
     """Celery would carry on with defaults: another broker, and an empty SQLite file."""
-    problems = [f"{problem.msg} {problem.hint}" for problem in checks.check_environment()]
-    if not settings.CELERY_BROKER_URL:
-        problems.append("Set CELERY_BROKER_URL, or run jobs without Celery: `reviewqueue work`.")
+    problems = checks.in_words()
+    if not problems and not settings.CELERY_BROKER_URL:
+        problems = "Set CELERY_BROKER_URL, or run jobs without Celery: `reviewqueue work`."
     if problems:
-        print(*problems, sep="\n", file=sys.__stderr__)
+        print(problems, file=sys.__stderr__)
         sys.exit(2)

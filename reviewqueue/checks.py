@@ -19,3 +19,8 @@ def check_environment(**kwargs: Any) -> list[CheckMessage]:
         Error(f"{name} cannot be used.", hint=f"Set it to {expected}.", id="reviewqueue.E001")
         for name, expected in problems.items()
     ]
+
+
+def in_words() -> str:
+    """Empty when the settings can be used."""
+    return " ".join(f"{problem.msg} {problem.hint}" for problem in check_environment())

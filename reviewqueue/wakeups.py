@@ -9,6 +9,7 @@ from django.conf import settings
 
 logger = logging.getLogger(__name__)
 
+LANES = ("quick", "intake", "judge", "outbound")  # `Job.Lane`, for use before models load.
 MOST_AT_ONCE = 16  # Each wake-up sends another after its job, so a few keep a pool busy.
 _QUIET_SECONDS = 10
 
@@ -17,7 +18,8 @@ _quiet_until = 0.0
 
 
 def queue_of(lane: str) -> str:
-    return "reviewqueue-judge" if lane == "judge" else "reviewqueue"
+    """A worker takes turns among its queues, so one lane's backlog holds up no other."""
+    return f"reviewqueue-{lane}"
 
 
 def send(lane: str, jobs: int = 1) -> None:

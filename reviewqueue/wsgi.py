@@ -1,7 +1,29 @@
-import os
+"""The application for any WSGI server. `reviewqueue.gunicorn` configures that one."""
 
+import json
+import os
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from django.core.exceptions import ImproperlyConfigured
 from django.core.wsgi import get_wsgi_application
+
+from reviewqueue import checks
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewqueue.settings")
 
-application = get_wsgi_application()
+_django = get_wsgi_application()
+if _problems := checks.in_words():  # A mistyped DATABASE_URL must not fall back to SQLite.
+    raise ImproperlyConfigured(_problems)
+
+_LENGTH_REQUIRED = json.dumps({"detail": "Send the body with a Content-Length."}).encode()
+
+
+def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    # Django reads a body of unknown length as empty. Waitress works the length out; gunicorn not.
+    if "HTTP_TRANSFER_ENCODING" in environ and not environ.get("CONTENT_LENGTH"):
+        length = str(len(_LENGTH_REQUIRED))
+        headers = [("Content-Type", "application/json"), ("Content-Length", length)]
+        start_response("411 Length Required", headers)
+        return [_LENGTH_REQUIRED]
+    return _django(environ, start_response)

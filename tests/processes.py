@@ -115,14 +115,12 @@ class Install(ExitStack):
 
     def serve(self, command="serve", port=0):
         """Start the web server. The process has a `url`."""
-        process = self.start(command, "--port", port)
+        return _with_url(self.start(command, "--port", port))
 
-        def address():
-            assert process.poll() is None, process.log.read_text()
-            return re.search(r"http://127\.0\.0\.1:\d+", process.log.read_text())
-
-        process.url = wait_for(address)[0]
-        return process
+    def gunicorn(self):
+        """Start the web server of a team install. The process has a `url`."""
+        options = ("-c", "python:reviewqueue.gunicorn", "--bind", "127.0.0.1:0", "--workers", 1)
+        return _with_url(self.start(*options, module="gunicorn"))
 
     def celery(self, *arguments):
         return self.start("-A", "reviewqueue.celery", *arguments, module="celery")
@@ -154,6 +152,15 @@ class Install(ExitStack):
             base_url=f"{server.url}/api/v1", headers=headers, timeout=60, trust_env=False
         )
         return self.enter_context(client)
+
+
+def _with_url(process):
+    def address():
+        assert process.poll() is None, process.log.read_text()
+        return re.search(r"http://127\.0\.0\.1:\d+", process.log.read_text())
+
+    process.url = wait_for(address)[0]
+    return process
 
 
 def kill(process):

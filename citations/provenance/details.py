@@ -24,10 +24,11 @@ def what_was_lost(name: str, text: str, seen: Seen, has_quote: bool) -> str:
 
 
 def unknown_id(handle: str, offered: list[str]) -> str:
-    listed = ", ".join(offered[:IDS_LISTED])
+    listed = ", ".join(f"“{name}”" for name in offered[:IDS_LISTED])
     if len(offered) > IDS_LISTED:
         listed += " and more"
-    return f"No retrieved chunk has the id {handle}; the ids offered were {listed}."
+    known = "The only one is" if len(offered) == 1 else "Their ids are"
+    return f"No retrieved chunk has the id “{handle}”. {known} {listed}."
 
 
 def _last_words(text: str, end: int) -> str:

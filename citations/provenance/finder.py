@@ -20,6 +20,10 @@ class Finder:
         if searches > _SCANS_BEFORE_INDEXING:
             self._scans += searches
 
+    def is_slow_for(self, needle: str) -> bool:
+        """Whether searches are many, and this one is too short for the index."""
+        return self._scans > _SCANS_BEFORE_INDEXING and len(needle) < _SHORTEST_INDEXED
+
     def find_all(self, needle: str) -> Iterator[int]:
         """Every offset at which the needle stands, in order."""
         self._scans += 1

@@ -34,6 +34,11 @@ class Quote:
             return [whole]
         return [] if self.pieces == [self.text] else self._find_pieces(text, allowed)
 
+    def spellings(self) -> set[str]:
+        """The quote's words as they may stand in a text: the first letter can differ in case."""
+        words = " ".join(self.pieces)
+        return {words, _recased(words)}
+
     def clue(self) -> str:
         """Something that `without_dashes(text)` must hold if the quote is in the text."""
         first, *others = self.pieces or [""]

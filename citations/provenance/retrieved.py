@@ -2,11 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from citations.normalise import LINE_HYPHEN, normalise
 from citations.provenance.finder import Finder
 from citations.provenance.quotes import Quote, without_dashes
+from citations.provenance.vocabulary import Vocabulary
 from citations.records import Answer, Chunk, Citation
 
 
@@ -74,13 +76,22 @@ class Retrieved:
             ends = list(accumulate(len(text) + 1 for text in texts))
             self._joined = Finder("\n".join(texts)), ends
         finder, ends = self._joined
+        clue = quote.clue()
+        if finder.is_slow_for(clue):
+            few = self._vocabulary.candidates(quote, most=len(self.chunks) // 10)
+            if few is not None:
+                return next((index for index in few if quote.find(self.text(index))), None)
         tried = None
-        for at in finder.find_all(quote.clue()):
+        for at in finder.find_all(clue):
             index = bisect_right(ends, at)
             if index != tried and quote.find(self.text(index)):
                 return index
             tried = index
         return None
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary([self.text(index) for index in range(len(self.chunks))])
 
     def _nth(self, handle: str) -> Sequence[int]:
         if self._by_marker or not handle.isdecimal() or len(handle) > 9:

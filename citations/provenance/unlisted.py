@@ -10,6 +10,7 @@ from citations.provenance.context import Context
 from citations.provenance.finder import Finder
 from citations.provenance.mentions import Mention, find_mentions
 from citations.provenance.quotes import Quote, without_dashes
+from citations.provenance.vocabulary import Vocabulary
 from citations.records import Span
 
 _LONGEST_PASSAGE = 4000
@@ -48,7 +49,10 @@ class Unlisted:
                 return spans, section
         if self._bare is None:
             self._bare = Finder(without_dashes(self._context.hyphenated))
-        if next(self._bare.find_all(quote.clue()), None) is None:
+        clue = quote.clue()
+        if self._bare.is_slow_for(clue) and self._vocabulary.candidates(quote, most=1) == []:
+            return [], None
+        if next(self._bare.find_all(clue), None) is None:
             return [], None
         if spans := self._find_between(quote, 0, len(self._context.text)):
             return spans, self._round(spans[0].start, spans[-1].end)
@@ -112,6 +116,10 @@ class Unlisted:
         if self._has_named_labels or others_open_lines:
             return False
         return style.is_marked or len(siblings) > 1
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary([self._context.hyphenated])
 
     @cached_property
     def _has_named_labels(self) -> bool:

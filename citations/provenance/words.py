@@ -19,6 +19,7 @@ _INSIDE = re.compile(
     re.VERBOSE,
 )
 IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+WHOLE_WORDS = re.compile(f"{_WORD}+")  # A quote never begins or ends inside one.
 HAS_WORD = re.compile(r"[^\W_]")
 _WORDS = re.compile(r"\w+(?:-\w+)*")
 _NEGATING_WORDS = frozenset(

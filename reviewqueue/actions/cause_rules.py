@@ -21,7 +21,7 @@ MOST_RULES = 20
 
 
 def apply(entries: Sequence[Entry]) -> None:
-    """Called with saved entries that are new or reopened, or whose reason or suspect has changed."""
+    """Call with saved entries that are new or reopened, or have a new reason or suspect."""
     if not entries:
         return
     surfaces = {entry.surface_id for entry in entries}
@@ -113,9 +113,8 @@ def _relink(cause: Cause) -> None:
     """Bring the open entries in line with this cause's changed rules."""
     entries = Entry.objects.filter(state=Entry.State.OPEN)
     rules = rules_of(cause)
-    freed = (
-        entries.filter(cause=cause).exclude(linked_by(rules)).update(cause=None, rule_cause=None)
-    )
+    unmatched = entries.filter(cause=cause).exclude(linked_by(rules))
+    freed = unmatched.update(cause=None, rule_cause=None)
     others = Rule.objects.exclude(cause=cause).select_related("cause") if freed else ()
     for rule in sorted([*rules, *others], key=_precedence):
         free = Q(cause=None)

@@ -12,10 +12,17 @@ from judges.base import JudgeError, Version
 from judges.pairs import BadRow, Labelled
 from reviewqueue.actions import contents, history, jobs, judges, judging
 from reviewqueue.errors import RefusedError
-from reviewqueue.models import Event, Job, Judgement, Sample, Surface, User
+from reviewqueue.models import Event, Job, Judgement, JudgeState, Sample, Surface, User
 from reviewqueue.models.calibration import PairSet, Trial
 from reviewqueue.queries.comparisons import TRY_SAMPLES, Reference, owed_trials
-from reviewqueue.queries.judges import NO_JUDGE, judge_name, load_judge, pair_key, scorer_key
+from reviewqueue.queries.judges import (
+    NO_JUDGE,
+    jobs_of,
+    judge_name,
+    load_judge,
+    pair_key,
+    scorer_key,
+)
 from reviewqueue.roles import Right
 
 MOST_NAMED = 100
@@ -29,6 +36,7 @@ class Imported:
     added: int = 0
     duplicates: int = 0
     refused: int = 0
+    left_out: int = 0  # Exported samples that have no passage.
     bad_rows: list[BadRow] = field(default_factory=list)  # The first few.
     problem: str = ""  # Why the file could not be read to its end.
 
@@ -66,11 +74,13 @@ def _read_into(pair_set: PairSet, rows: Iterable[Labelled | BadRow]) -> Imported
         for row in rows:
             if isinstance(row, Labelled) and row.source and pair_set.is_random:
                 row = BadRow(row.place, _NOT_RANDOM)
-            if isinstance(row, BadRow):
+            if isinstance(row, Labelled):
+                batch.append(row)
+            elif row.harmless:
+                result.left_out += 1
+            else:
                 result.refused += 1
                 result.bad_rows += [row] if result.refused <= MOST_NAMED else []
-                continue
-            batch.append(row)
             if len(batch) == _BATCH:
                 _store(pair_set, batch, result)
                 batch = []
@@ -135,12 +145,17 @@ def remove_set(pair_set: PairSet, user: User) -> None:
 def try_judges(names: Sequence[str], source: Surface | PairSet, admin: User) -> None:
     """It is the admin's to say, because it sends evidence to each judge, and may cost."""
     admin.require(Right.ADMINISTER)
+    stopped = [owed.job.pk for owed in owed_trials(Reference.of(source)) if owed.has_stopped]
+    Job.objects.filter(pk__in=stopped, lease=None).delete()
     for name in names:
         try:
             if load_judge(name) is None:
                 raise RefusedError("`none` is no judge. Name one, such as local or openai:MODEL.")
         except JudgeError as error:
             raise RefusedError(str(error)) from None
+        # The settings can resume only a judge that some surface uses.
+        if JudgeState.objects.filter(name=name, status=JudgeState.Status.PAUSED).delete()[0]:
+            jobs.release(jobs_of(name))
         _owe(name, Reference.of(source))
     history.log(
         Event.Topic.SETTINGS,
@@ -151,7 +166,6 @@ def try_judges(names: Sequence[str], source: Surface | PairSet, admin: User) -> 
 
 
 def _owe(name: str, reference: Reference) -> None:
-    """Starting over also takes the place of a job that was parked or given up."""
     earlier = [owed.job.pk for owed in owed_trials(reference) if owed.name == name]
     Job.objects.filter(pk__in=earlier, lease=None).delete()
     owe_trials(name, reference, after=0)

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from reviewqueue import wakeups
@@ -17,6 +17,7 @@ from reviewqueue.models import Event, Job, User
 from reviewqueue.roles import Right
 
 MAX_ATTEMPTS = 5
+_DIED_AGAIN = Q(lease__isnull=False, attempts__gte=2)  # A due job with a lease lost its worker.
 
 
 def enqueue(kind: str, lane: Job.Lane, arguments: Mapping[str, Any], **fields: Any) -> None:
@@ -34,11 +35,16 @@ def due(lane: str) -> QuerySet[Job]:
     return Job.objects.filter(lane=lane, due_at__lte=timezone.now())
 
 
-def lease_next(lane: str) -> Job | None:
-    if not due(lane).exists():  # An idle worker should not take SQLite's write lock.
+def quarantined(lane: str) -> QuerySet[Job]:
+    return due(lane).filter(_DIED_AGAIN)
+
+
+def lease_next(lane: str, from_quarantine: bool = False) -> Job | None:
+    free = quarantined(lane) if from_quarantine else due(lane).exclude(_DIED_AGAIN)
+    if not free.exists():  # An idle worker should not take SQLite's write lock.
         return None
     with transaction.atomic():
-        job = due(lane).select_for_update(skip_locked=True).order_by("priority", "due_at").first()
+        job = free.select_for_update(skip_locked=True).order_by("priority", "due_at").first()
         if job:
             job.lease, job.due_at = uuid4(), _after(settings.LEASE_SECONDS)
             job.attempts += 1  # Counted now, so that a job which kills its worker counts too.
@@ -74,8 +80,8 @@ def fail(job: Job, error: str) -> bool:
     """Try again later, or give up and return True."""
     gave_up = job.attempts >= MAX_ATTEMPTS
     due_at = None if gave_up else _after(2**job.attempts)
-    _leased(job).update(lease=None, due_at=due_at, gave_up=gave_up, error=error)
-    return gave_up
+    still_ours = _leased(job).update(lease=None, due_at=due_at, gave_up=gave_up, error=error)
+    return gave_up and bool(still_ours)
 
 
 @transaction.atomic

@@ -1,8 +1,12 @@
 import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.db import OperationalError
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import URLPattern, URLResolver
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
@@ -11,8 +15,33 @@ from reviewqueue.errors import RefusedError, storage_trouble
 
 logger = logging.getLogger(__name__)
 
+
+class Api(NinjaAPI):
+    @property
+    def urls(self) -> tuple[list[URLResolver | URLPattern], str, str]:
+        """Ninja answers a wrong method itself, in HTML, past every exception handler."""
+        routes, app_name, namespace = super().urls
+        for route in routes:
+            if isinstance(route, URLPattern):
+                route.callback = _with_json_405(route.callback)
+        return routes, app_name, namespace
+
+
+def _with_json_405(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def wrapped(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        response = view(request, **arguments)
+        if response.status_code == 405:
+            allowed = ", ".join(sorted(response["Allow"].split(", ")))
+            response = _problem(request, 405, f"This route takes {allowed}, not {request.method}.")
+            response["Allow"] = allowed
+        return response
+
+    return wrapped
+
+
 # No documentation page: it would load its scripts from another host.
-api = NinjaAPI(title="reviewqueue", version="1", urls_namespace="api", docs_url=None)
+api = Api(title="reviewqueue", version="1", urls_namespace="api", docs_url=None)
 for topic in (intake, answers, queue, causes, calibration, reports):
     api.add_router("", topic.router)
 

@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta, tzinfo
 from unittest.mock import patch
 
+from django.utils import timezone
+
 _TIME_FOR_A_DAYS_WORK = timedelta(hours=1)
 
 
 class Clock:
-    def __init__(self) -> None:
-        self._started = datetime.now(UTC)
+    def __init__(self, today: datetime) -> None:
+        self._today = today
         self._behind = timedelta()
 
     def now(self, tz: tzinfo | None = UTC) -> datetime:
@@ -18,7 +20,12 @@ class Clock:
 
     def start_of(self, day: int) -> datetime:
         """When work began, that many days ago."""
-        return self._started - timedelta(days=day) - _TIME_FOR_A_DAYS_WORK
+        return self._today - timedelta(days=day) - _TIME_FOR_A_DAYS_WORK
+
+    @property
+    def last_monday(self) -> int:
+        """The day on which the last full week began."""
+        return 7 + timezone.localtime(self.start_of(0)).weekday()
 
     def go_to(self, day: int) -> None:
         self._behind = datetime.now(UTC) - self.start_of(day)
@@ -28,9 +35,9 @@ class Clock:
 
 
 @contextmanager
-def shifted() -> Iterator[Clock]:
+def shifted(today: datetime) -> Iterator[Clock]:
     """For the whole process, so nothing may be serving meanwhile."""
-    clock = Clock()
+    clock = Clock(today)
     # Field defaults hold `timezone.now` itself, so it is the clock behind it that is replaced.
     with patch("django.utils.timezone.datetime", clock):
         yield clock

@@ -3,16 +3,17 @@
 A sentence cites a chunk as `[returns-2]`, the second of that document, or with a quote as
 `[returns-2 «the words»]`. A topic's `sentences` are sound. Its `slips` are written mistakes, each
 taking the place of one sentence, and a surface's `faults` are made by code. Days count back from
-the day of loading.
+the day of loading. Where the weekly report must see a change whole, its day is "last Monday", the
+first of the last full week.
 """
 
 import re
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo
 
 from citations.verdicts import Support
 
@@ -24,6 +25,7 @@ _CITATION = re.compile(r" ?\[([a-z]+-\d+)(?: «(.+?)»)?\]")
 
 FaultKind = Literal[
     "invented_id",
+    "copied_example",
     "doubled",
     "old_version",
     "wrong_page",
@@ -33,6 +35,13 @@ FaultKind = Literal[
     "cut_log",
     "no_chunks_logged",
 ]
+
+
+def _day(value: object, info: ValidationInfo) -> object:
+    return info.context if value == "last Monday" else value
+
+
+Day = Annotated[int, BeforeValidator(_day)]
 
 
 class Cites(NamedTuple):
@@ -97,10 +106,11 @@ class Document(_Strict):
 class Release(_Strict):
     """A version of the code that assembles prompts."""
 
-    day: int
+    day: Day
     version: str
     cuts_at: int | None = None  # The most characters of a chunk that it lets through.
-    extra_instruction: str = ""
+    worked_example: str = ""
+    copied_in: float = 0  # The share of answers that take every label from the worked example.
 
 
 class Fault(_Strict):
@@ -159,16 +169,20 @@ class CausePlot(_Strict):
     rule: dict[str, str] = {}
     opened: int
     started: int | None = None
-    fixed: int | None = None
+    fixed: Day | None = None
     version: str = ""  # That fixed it.
 
 
-def cause_plots() -> dict[str, CausePlot]:
-    return {key: CausePlot.model_validate(plot) for key, plot in _read("causes").items()}
+def cause_plots(last_monday: int) -> dict[str, CausePlot]:
+    plots = _read("causes").items()
+    return {key: CausePlot.model_validate(plot, context=last_monday) for key, plot in plots}
 
 
-def assistants() -> list[Assistant]:
-    return [Assistant.model_validate({"name": name, **_read(name)}) for name in SURFACES]
+def assistants(last_monday: int) -> list[Assistant]:
+    return [
+        Assistant.model_validate({"name": name, **_read(name)}, context=last_monday)
+        for name in SURFACES
+    ]
 
 
 def outside_checker() -> OutsideChecker:

@@ -88,7 +88,7 @@ def _prompt(exchange: Exchange, chunks: list[Chunk]) -> str | list[Record]:
         for rank, chunk in enumerate(chunks, 1)
         if exchange.fault != "dropped_chunk" or chunk.chunk_id != dropped
     )
-    instructions = f"{exchange.assistant.instructions} {exchange.release.extra_instruction}".strip()
+    instructions = f"{exchange.assistant.instructions} {exchange.release.worked_example}".strip()
     if exchange.assistant.style == "chat":
         return [
             {"role": "system", "content": f"{instructions}\n\nHelp articles:\n\n{context}"},
@@ -110,7 +110,7 @@ def _in_prompt(exchange: Exchange, chunk: Chunk, rank: int) -> str:
 def _with_markers(exchange: Exchange, sentence: Sentence) -> str:
     ranks = [exchange.retrieved.index(cites.chunk_id) + 1 for cites in sentence.citations]
     fault = exchange.fault if sentence is exchange.sentences[0] else None
-    if fault in ("invented_id", "no_chunks_logged"):
+    if fault in ("invented_id", "no_chunks_logged") or exchange.fault == "copied_example":
         ranks = [_INVENTED_RANK]
     elif fault == "doubled":
         ranks *= 2

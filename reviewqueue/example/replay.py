@@ -12,7 +12,7 @@ from unittest.mock import patch
 import judges
 from citations.verdicts import Support
 from judges import loading
-from judges.base import Judge, Judgement, Pair, Thresholds, Version
+from judges.base import Judge, Judgement, JudgeUnavailableError, Pair, Thresholds, Version
 from reviewqueue.example.content import DATA
 
 JUDGE = "local"
@@ -83,8 +83,17 @@ def real_judge() -> Judge:
     return judge
 
 
-def ask_real_judge(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Judgement]]:
-    return real_judge().judge(pairs)
+def for_new_text() -> Ask:
+    """What answers for a visitor's own text: the real judge, where `serve` would use it too."""
+    return real_judge().judge if loading.default_name() == JUDGE else _decline
+
+
+def _decline(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Judgement]]:
+    # An outage, since a setup error would pause the judge for the recorded pairs too.
+    raise JudgeUnavailableError(
+        "The example has recorded verdicts for its own text only. To judge yours, "
+        "install reviewqueue[local] and start the demo again."
+    )
 
 
 def refuse(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Judgement]]:

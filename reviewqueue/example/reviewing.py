@@ -9,17 +9,19 @@ from django.db.models import QuerySet
 
 from citations.reasons import Gate
 from citations.verdicts import Support
-from reviewqueue.actions import blind_audits, decisions
+from reviewqueue.actions import blind_audits, decisions, judges
 from reviewqueue.choices import Choice
+from reviewqueue.example import replay
 from reviewqueue.example.clock import Clock
 from reviewqueue.example.content import Sentence
 from reviewqueue.jobs.runner import run_next
 from reviewqueue.models import Cause, Decision, Entry, Job, Outcome, Repair, Surface, User
 from reviewqueue.queries.rechecks import recheck
+from reviewqueue.roles import Role
 
 LEFT_TO_THE_VISITOR = 5  # The mistakes of this many last days stay open.
 _DAYS_WAITED = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 6, 11)
-_CAUSE_OF_REASON = {"stale_version": "stale", "fabricated_source": "worked-example"}
+_DAYS_PUT_OFF = 5
 _ACCEPTED_BECAUSE = {
     "wrong_locator": "The printed handbook counts its cover, so this is the page that staff see.",
     "unverifiable": "The log was cut short, but the quote is in the handbook.",
@@ -47,6 +49,11 @@ class Team:
     causes: dict[str, Cause] = field(default_factory=dict)
     _truths: dict[tuple[str, str], Truth] = field(default_factory=dict)
 
+    @property
+    def tedious_id(self) -> int | None:
+        """The cause whose entries need one and the same repair, and so pile up."""
+        return cause.pk if (cause := self.causes.get("worked-example")) else None
+
     def learn(self, request_id: str, day: int, sentences: list[Sentence]) -> None:
         self._truths |= {(request_id, _words(s.claim)): Truth(day, s) for s in sentences}
 
@@ -61,8 +68,10 @@ class Team:
             is_false_alarm = sentence.truth == Support.YES and entry.about.gate == Gate.SUPPORT
             if given <= LEFT_TO_THE_VISITOR and not is_false_alarm:
                 continue
-            is_due = given - chance.choice(_DAYS_WAITED) >= day
-            if is_due and (choice := self.choice_for(entry)):
+            waited = chance.choice(_DAYS_WAITED)
+            if entry.cause_id and entry.cause_id == self.tedious_id:
+                waited += _DAYS_PUT_OFF
+            if given - waited >= day and (choice := self.choice_for(entry)):
                 self.clock.spend(chance.uniform(20, 70))
                 self.decide(entry, chance.choice(self.reviewers), choice)
 
@@ -86,8 +95,8 @@ class Team:
         sentence = self.truth(entry.request_id, entry.excerpt).sentence
         if entry.reason in _ACCEPTED_BECAUSE:
             return Choice(Outcome.ACCEPT, note=_ACCEPTED_BECAUSE[entry.reason])
-        cause = self.causes.get(sentence.cause or _CAUSE_OF_REASON.get(entry.reason, ""))
-        if cause and (sentence.cause or entry.cause_id == cause.pk) and not sentence.replace:
+        cause = self.causes.get("stale" if entry.reason == "stale_version" else sentence.cause)
+        if cause and not sentence.replace:
             return Choice(Outcome.ESCALATE, note=sentence.note, cause=cause.pk)
         if sentence.truth == Support.YES:
             return _for_a_sound_claim(entry, sentence)
@@ -97,6 +106,13 @@ class Team:
         if sentence.replace:
             return replace(repair, repair=Repair.REPLACE, chunk=sentence.replace)
         return replace(repair, repair=Repair.DROP)
+
+    def wave_through(self) -> None:
+        """Accept the tedious entries unread: the soft review that the report warns of."""
+        choice = Choice(Outcome.ACCEPT, note="The prompt is fixed now.")
+        for entry in _open_entries().filter(cause=self.tedious_id):
+            self.clock.spend(2)
+            decisions.decide(entry, self.reviewers[1], choice)
 
     def audit(self, surface: Surface, labels: int) -> None:
         """Label random citations blind, taking turns."""
@@ -108,9 +124,10 @@ class Team:
                 self.clock.spend(15)
                 blind_audits.label(draw, auditor, said)
 
-    def try_open_entries(self) -> None:
+    def act_as_a_visitor(self) -> None:
         """Do what a visitor is likely to, so that the recording covers that too."""
         reviewer = self.reviewers[0]
+        judges.ask_for_test(replay.JUDGE, User.objects.get(role=Role.ADMIN))
         for entry in _open_entries():
             if choice := self.choice_for(entry):
                 self.check_first(entry, reviewer, choice)
@@ -122,7 +139,8 @@ class Team:
 def _for_a_sound_claim(entry: Entry, sentence: Sentence) -> Choice:
     """The claim is right. Either the check was too strict, or only the citation is broken."""
     if entry.reason in ("fabricated_source", "wrong_chunk"):
-        return Choice(Outcome.REPAIR, repair=Repair.REPLACE, chunk=sentence.citations[0].chunk_id)
+        chunk = sentence.citations[0].chunk_id
+        return Choice(Outcome.REPAIR, repair=Repair.REPLACE, chunk=chunk, cause=entry.cause_id)
     if entry.reason in ("malformed_citation", "provenance_failed", "not_in_prompt"):
         return Choice(Outcome.REPAIR, repair=Repair.UNCITE)
     return Choice(Outcome.ACCEPT, note=sentence.note)

@@ -3,12 +3,14 @@
 import io
 import json
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
+from django.test import override_settings
+from django.utils import timezone
 
 from citations.formats import read_records
 from citations.reasons import REASONS, Family
@@ -19,6 +21,8 @@ from reviewqueue.example.reviewing import Team, run_jobs
 from reviewqueue.models import Cause, Entry, Outcome, Surface, User
 from reviewqueue.queries.intake import read_options
 from reviewqueue.roles import Role
+
+Progress = Callable[[range], Iterable[int]]
 
 USERS = {
     "admin": Role.ADMIN,
@@ -46,18 +50,19 @@ def is_loaded() -> bool:
 
 
 @transaction.atomic
-def load() -> None:
+def load(today: datetime | None = None, progress: Progress = iter) -> None:
     """Once, and in one transaction: an interrupted load leaves nothing behind."""
     if not is_loaded():
         with replay.replaying(replay.Recording.read(), replay.refuse):
-            play()
+            play(today or timezone.now(), progress)
 
 
-def play() -> Team:
-    with clock.shifted() as shifted, _seeded():
+@override_settings(SUSPECT_CALLS=3)  # As many as were recorded.
+def play(today: datetime, progress: Progress = iter) -> Team:
+    with clock.shifted(today) as shifted, _seeded():
         shifted.go_to(traffic.DAYS + 1)
         story = Story(shifted)
-        for day in range(traffic.DAYS, -1, -1):
+        for day in progress(range(traffic.DAYS, -1, -1)):
             shifted.go_to(day)
             story.play(day)
     return story.team
@@ -77,9 +82,9 @@ def _seeded() -> Iterator[None]:
 class Story:
     def __init__(self, shifted: clock.Clock) -> None:
         self.clock = shifted
-        self.assistants = content.assistants()
+        self.assistants = content.assistants(shifted.last_monday)
         self.checker = content.outside_checker()
-        self.plots = content.cause_plots()
+        self.plots = content.cause_plots(shifted.last_monday)
         users = {name: accounts.add_user(name, role, None) for name, role in USERS.items()}
         self.admin, self.owner = users["admin"], users["owner"]
         self.team = Team(shifted, [users["reviewer"], users["second-reviewer"]])
@@ -103,6 +108,8 @@ class Story:
                 self._accept_doubled_markers()
             case 10:
                 self._accept_by_mistake()
+        if day == self.clock.last_monday - 1:
+            self.team.wave_through()
         self.team.review(day)
         for name, labels in _AUDITS.get(day, {}).items():
             self.team.audit(self.surfaces[name], labels)

@@ -1,4 +1,4 @@
-"""Nine weeks of questions and answers. Only their dates depend on when the example is loaded."""
+"""Nine weeks of questions and answers, the same at each load on the same day of the week."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ DAYS = 62
 
 @dataclass(frozen=True)
 class Exchange:
-    """One question and its answer. A `fault` strikes the first sentence."""
+    """One question and its answer. Most faults strike only the first sentence."""
 
     assistant: Assistant
     request_id: str
@@ -35,8 +35,11 @@ def exchanges_on(assistant: Assistant, day: int) -> Iterator[Exchange]:
     def chance(*key: object) -> Random:
         return Random(str((assistant.name, day, *key)))
 
+    copied_in = assistant.release_on(day).copied_in
     for number in range(int(assistant.answers_a_day + chance().random())):
-        yield _sound(assistant, day, chance(number))
+        is_copied = chance(number, "copied").random() < copied_in
+        exchange = _sound(assistant, day, chance(number))
+        yield replace(exchange, fault="copied_example") if is_copied else exchange
     for fault in assistant.faults:
         if day in fault.days:
             yield replace(_sound(assistant, day, chance(fault.kind)), fault=fault.kind)

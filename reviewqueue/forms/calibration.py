@@ -28,6 +28,7 @@ class ApplyForm(forms.Form):
     yes = forms.FloatField()
     target = forms.FloatField(min_value=0, max_value=1)
     judge_again = forms.BooleanField(required=False)
+    override_reason = Text(required=False, max_length=500)
 
 
 class JudgesForm(forms.Form):

@@ -12,6 +12,20 @@ from reviewqueue.queries.accounts import possible_owners
 from reviewqueue.queries.judges import load_judge
 
 
+class Percent(forms.FloatField):
+    """Typed and shown from 0 to 100, and kept as a share."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=0, max_value=100, **kwargs)
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value * 100:.10g}" if isinstance(value, float) else value
+
+    def clean(self, value: Any) -> float | None:
+        percent = super().clean(value)
+        return None if percent is None else round(percent / 100, 12)
+
+
 class NewSurfaceForm(forms.Form):
     name = Text(
         max_length=100,
@@ -25,11 +39,10 @@ class PolicyForm(forms.Form):
         required=False,
         help_text="Judges every answer, queues uncited claims, and comes first in review.",
     )
-    judged_share = forms.FloatField(
-        label="Share of answers to judge",
-        min_value=0,
-        max_value=1,
-        help_text="From 0 to 1. The deterministic checks always run on everything.",
+    judged_share = Percent(
+        label="Answers to judge, in percent",
+        help_text="High-stakes and enforcing surfaces judge all. "
+        "The checks that need no judge always run on everything.",
     )
     judge = forms.CharField(
         required=False,
@@ -42,12 +55,10 @@ class PolicyForm(forms.Form):
         label="Queue claims that are only supported together",
         help_text="No cited passage is enough alone, but read as one they are.",
     )
-    false_pass_limit = forms.FloatField(
+    false_pass_limit = Percent(
         required=False,
-        label="False-pass limit",
-        min_value=0,
-        max_value=1,
-        help_text="From 0 to 1: the most, of all unsupported citations, that the judge may pass. "
+        label="False-pass limit, in percent",
+        help_text="Of 100 unsupported citations, how many may the judge pass? "
         "To enforce, blind audits must show that it stays under this.",
     )
     retention_days = forms.IntegerField(

@@ -8,17 +8,19 @@ from django.db import connection
 from reviewqueue import wakeups
 from reviewqueue.actions import jobs, judges
 from reviewqueue.celery import app
-from reviewqueue.jobs.runner import run_next
+from reviewqueue.jobs.runner import outlasting_the_database, run_next
 from reviewqueue.models import Job
 
 
 @app.task(name="reviewqueue.run")
+@outlasting_the_database()
 def run(lane: str) -> None:
     if run_next(lane):
         wakeups.send(lane)
 
 
 @app.task(name="reviewqueue.sweep")
+@outlasting_the_database()
 def sweep() -> None:
     """Covers lost wake-ups, ended leases and jobs that have waited long enough."""
     for lane in Job.Lane:
@@ -28,6 +30,7 @@ def sweep() -> None:
 
 @worker_ready.connect
 def resume(**kwargs: Any) -> None:
-    judges.resume_all()
+    with outlasting_the_database():
+        judges.resume_all()
     sweep()
     connection.close()

@@ -6,11 +6,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import connection
 
 from reviewqueue import wakeups
 from reviewqueue.actions import judges
-from reviewqueue.jobs.runner import run_next
+from reviewqueue.jobs.runner import outlasting_the_database, run_next
 from reviewqueue.models import Job
 
 logger = logging.getLogger(__name__)
@@ -22,7 +22,8 @@ _GRACE_SECONDS = 5
 
 @contextmanager
 def running() -> Iterator[None]:
-    judges.resume_all()
+    with outlasting_the_database():  # On a full disk, pages can still be read.
+        judges.resume_all()
     stop = threading.Event()
     threads = [
         threading.Thread(target=_work, args=(lane, stop), name=f"jobs-{lane}", daemon=True)
@@ -47,11 +48,11 @@ def _work(lane: str, stop: threading.Event) -> None:
     bell = wakeups.bells[lane]
     while not stop.is_set():
         try:
-            if run_next(lane):
-                continue
-        except (DatabaseError, InterfaceError) as error:
-            logger.warning("Jobs are waiting for the database (%s)", type(error).__name__)
-            connection.close()
+            with outlasting_the_database():
+                if run_next(lane):
+                    continue
+        except Exception:  # Nothing would start this thread again.
+            logger.exception("Running a job in the %s lane failed", lane)
         if bell.wait(_POLL_SECONDS) and not stop.is_set():
             bell.clear()
     connection.close()

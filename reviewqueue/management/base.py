@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.management.base import BaseCommand, CommandError
-from django.db import DatabaseError
+from django.db import Error as DatabaseError
 from rich.console import Console
 
 from citations.formats import FormatError
@@ -47,12 +47,16 @@ class Command(BaseCommand):
         return Console(stderr=True, markup=False, highlight=False, quiet=not sys.stderr.isatty())
 
     def execute(self, *args: Any, **options: Any) -> None:
+        self.get_ready()
         with self._plain_errors():
-            if problems := checks.check_environment():
-                raise RefusedError(" ".join(f"{p.msg} {p.hint}" for p in problems))
+            super().execute(*args, **options)
+
+    def get_ready(self) -> None:
+        with self._plain_errors():
+            if problems := checks.in_words():
+                raise RefusedError(problems)
             if self.needs_database:
                 database.prepare()
-            super().execute(*args, **options)
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -65,7 +69,7 @@ class Command(BaseCommand):
         except (RefusedError, PermissionDenied, FormatError, JudgeError) as error:
             self.cannot_run(str(error))
         except (DatabaseError, sqlite3.Error) as error:
-            self.cannot_run(f"The database cannot be used: {str(error).partition(chr(10))[0]}")
+            self.cannot_run(database.trouble(error))
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             self.cannot_run(f"{place}{error.strerror or error}")

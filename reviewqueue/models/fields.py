@@ -31,6 +31,12 @@ def escape(text: str) -> str:
     return _UNSTORABLE.sub(lambda found: f"{_ESCAPE}{ord(found[0]):04x}", text)
 
 
+def unescape(stored: str) -> str:
+    if _ESCAPE not in stored:
+        return stored
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), stored)
+
+
 class ExactText(_Text[_Set, _Get]):
     """Django does not prepare the values of pattern lookups: pass those through `escape`."""
 
@@ -38,9 +44,7 @@ class ExactText(_Text[_Set, _Get]):
         return None if value is None else escape(str(value))
 
     def from_db_value(self, value: str | None, *_: Any) -> str | None:
-        if value is None or _ESCAPE not in value:
-            return value
-        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
+        return None if value is None else unescape(value)
 
 
 class ExactJSON(_Json):

@@ -96,6 +96,11 @@ class Owed(NamedTuple):
     name: str
     trouble: str
 
+    @property
+    def has_stopped(self) -> bool:
+        """Parked or given up, so it waits for a person."""
+        return self.job.due_at is None
+
 
 def owed_trials(reference: Reference) -> list[Owed]:
     troubles = dict(JudgeState.objects.values_list("name", "message"))

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 from citations.reasons import REASONS, Gate
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Entry, User
-from reviewqueue.models.fields import escape
+from reviewqueue.models.fields import escape, unescape
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
@@ -56,8 +56,9 @@ class EntryFilter(BaseModel):
     @classmethod
     def read(cls, query: Mapping[str, Any]) -> "EntryFilter":
         """From a page's address, where an empty box means no filter."""
+        given = {name: unescape(str(query[name])) for name in cls.model_fields if query.get(name)}
         try:
-            return cls(**{name: query[name] for name in cls.model_fields if query.get(name)})
+            return cls.model_validate(given)
         except ValidationError as error:
             fault = error.errors()[0]
             message = f"The filter {fault['loc'][0]} cannot be used: {fault['msg']}."
@@ -70,7 +71,8 @@ class EntryFilter(BaseModel):
     @property
     def query(self) -> str:
         """Never empty, so that "the whole queue" differs from no filter in an address."""
-        return urlencode(self.chosen or {"status": "open"}, errors="surrogatepass")
+        chosen = self.chosen or {"status": "open"}
+        return urlencode({name: escape(str(value)) for name, value in chosen.items()})
 
     def but(self, **changes: Any) -> "EntryFilter":
         return self.model_copy(update=changes)

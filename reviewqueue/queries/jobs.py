@@ -1,11 +1,18 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from reviewqueue.models import Job
 
 _SOON = timedelta(seconds=20)
+
+
+class Lane(NamedTuple):
+    name: str
+    counts: dict[str, int]  # By state.
+    due_since: datetime | None
 
 
 def imminent() -> QuerySet[Job]:
@@ -15,3 +22,20 @@ def imminent() -> QuerySet[Job]:
 
 def given_up() -> QuerySet[Job]:
     return Job.objects.filter(gave_up=True)
+
+
+def lanes(jobs: QuerySet[Job]) -> list[Lane]:
+    due = Q(due_at__lte=timezone.now())
+    states = {
+        "due": due,
+        "running": ~due & Q(lease__isnull=False),
+        "waiting": ~due & Q(lease=None, gave_up=False),
+        "failed": Q(gave_up=True),
+    }
+    counts = {state: Count("pk", filter=condition) for state, condition in states.items()}
+    rows = jobs.values("lane").annotate(**counts, since=Min("due_at", filter=due))
+    found = {
+        row["lane"]: Lane(row["lane"], {state: row[state] for state in states}, row["since"])
+        for row in rows
+    }
+    return [found.get(name, Lane(name, dict.fromkeys(states, 0), None)) for name in Job.Lane.values]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -105,20 +106,24 @@ def _handle(chunk: Chunk | None, source: str) -> str:
     return chunk.handle if chunk else source or "added passage"
 
 
-def preview(entry: Entry, choice: Choice, chunk: Chunk | None) -> str:
-    """The answer as it will read with this repair too, as HTML with the change marked."""
+class Preview(NamedTuple):
+    html: str  # With the change marked.
+    is_placed: bool  # False when the answer's text does not hold the claim.
+
+
+def preview(entry: Entry, choice: Choice, chunk: Chunk | None) -> Preview:
+    """The answer as it will read with this repair too."""
     draft = Draft(records_of(entry.request_key)).add_decisions(standing_repairs(entry.request_key))
-    before = draft.read().text
+    before = draft.read()
     draft.add(entry, choice.repair, choice.claim.strip(), _handle(chunk, choice.source.strip()))
     after = draft.read()
     changed = explain.find_quote(choice.claim.rstrip(".!? "), after.text) if choice.claim else ()
     if not changed:
-        start = Prefix.similarity(before, after.text)
-        same_end = Postfix.similarity(before[start:], after.text[start:])
+        start = Prefix.similarity(before.text, after.text)
+        same_end = Postfix.similarity(before.text[start:], after.text[start:])
         changed = (records.Span(start, len(after.text) - same_end),)
-    return marked(
-        after.text, {"closest": [span for span in changed if span.start < span.end]}, _PREVIEW
-    )
+    marks = {"closest": [span for span in changed if span.start < span.end]}
+    return Preview(marked(after.text, marks, _PREVIEW), after.unplaced == before.unplaced)
 
 
 def repair_rows(user: User) -> Iterator[Row]:

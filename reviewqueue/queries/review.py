@@ -18,6 +18,7 @@ from reviewqueue.queries.standing import Check, Cited, standing_of
 MOST_LISTED = 40  # Of chunks and sibling citations, to keep the page light.
 _MOST_SIBLING_PASSAGES = 4
 _LONGEST_REPLY = 3_000
+_LONGEST_QUESTION = 600
 _SNIPPET = 2_500
 
 
@@ -80,7 +81,7 @@ class Review:
         )
         self.claim_text = self.cited.claim.text if self.cited else self.answer.text
         self.passage_text = self._texts[self.cited.passage_id] if self.cited else ""
-        self.quote_text = (self.cited.quote if self.cited else "") or ""
+        self.quote_text = ((self.cited.quote if self.cited else "") or "").strip()
 
     @property
     def gates(self) -> Gates | None:
@@ -121,7 +122,8 @@ class Review:
 
     @cached_property
     def diff(self) -> explain.QuoteDiff | None:
-        if not self.quote_text or self._quote_spans or self.other_chunk:
+        stands_elsewhere = self.other_chunk or self.entry.reason == "span_outside_context"
+        if not self.quote_text or self._quote_spans or stands_elsewhere:
             return None
         return explain.diff_quote(self.quote_text, self.passage_text)
 
@@ -130,6 +132,13 @@ class Review:
         return marked(
             self.quote_text, {"lacking": self.diff.only_in_quote if self.diff else ()}, _SNIPPET
         )
+
+    @property
+    def question(self) -> str:
+        """With the quote marked, when the model took it from here."""
+        text, is_source = self.answer.question, self.entry.reason == "span_outside_context"
+        spans = explain.find_quote(self.quote_text, text) if is_source and self.quote_text else ()
+        return marked(text, {"quoted": spans}, _LONGEST_QUESTION)
 
     @cached_property
     def passage_marks(self) -> Marks:

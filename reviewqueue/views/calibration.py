@@ -60,7 +60,7 @@ def _judge_error(surface: Surface, wanted: str) -> dict[str, Any]:
         ],
         "agreement": calibration.agreement(surface),
         "is_judging_stored": is_judging_stored(surface),
-        "is_trying": bool(owed_trials(Reference.of(surface))),
+        "is_trying": any(not owed.has_stopped for owed in owed_trials(Reference.of(surface))),
     }
 
 

@@ -42,12 +42,14 @@ def compare_page(request: Request) -> HttpResponse:
     reference = comparisons.Reference.of(source)
     tried = comparisons.versions_tried(reference)
     chosen = [row for row in tried if str(row.pk) in request.GET.getlist("version")]
+    owed = comparisons.owed_trials(reference)
     context |= {
         "form": form,
         "set": source if isinstance(source, PairSet) else None,
         "tried": tried,
         "comparison": comparisons.compare(reference, chosen or tried),
-        "owed": comparisons.owed_trials(reference),
+        "owed": owed,
+        "is_trying": any(not one.has_stopped for one in owed),
         "precision_target": PRECISION_TARGET,
         "recall_target": RECALL_TARGET,
     }

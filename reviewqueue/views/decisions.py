@@ -38,6 +38,7 @@ def bulk_page(request: Request) -> HttpResponse:
             )
             return redirect("decisions")
     examples = list(entries.order_by(*Entry.TURN)[:_EXAMPLES])
+    are_alike = entries.values("reason", "surface").distinct()[:2].count() == 1
     context = {
         **entries.aggregate(count=Count("*"), newest=Max("pk")),
         "held": entries.exclude(queue.not_held_against(request.user)).count(),
@@ -46,7 +47,7 @@ def bulk_page(request: Request) -> HttpResponse:
         "wanted": wanted,
         "refusal": refusal,
         "typed": request.POST,
-        **(picker(request.user, examples[0], request.POST) if examples else {}),
+        **picker(request.user, examples[0] if are_alike else None, request.POST),
     }
     return render(request, "queue/bulk.html", context, status=refusal.status if refusal else 200)
 

@@ -12,14 +12,14 @@ from reviewqueue.queries import causes
 _LISTED = 5
 
 
-def picker(user: User, entry: Entry, typed: QueryDict | None) -> dict[str, Any]:
-    """The context of `review/picker.html`. The suggestion starts out chosen."""
-    suggested = causes.suggestion_for(entry, user)
+def picker(user: User, entry: Entry | None, typed: QueryDict | None) -> dict[str, Any]:
+    """The context of `review/picker.html`. The suggestion for `entry` starts out chosen."""
+    suggested = causes.suggestion_for(entry, user) if entry else NewCause("", Cause.Kind.OTHER)
     listed = causes.search(user, "", _LISTED)
     if isinstance(suggested, NewCause):
         chosen, new = NEW_CAUSE, suggested
     else:
-        chosen, new = str(suggested.pk), NewCause("", entry.suspect or Cause.Kind.OTHER)
+        chosen, new = str(suggested.pk), NewCause("", (entry and entry.suspect) or Cause.Kind.OTHER)
         listed = [suggested, *(cause for cause in listed if cause != suggested)]
     if typed and "cause" in typed:
         chosen = typed.get("cause", "")

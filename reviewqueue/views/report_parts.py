@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from django.http import HttpRequest
 from django.urls import reverse
 
 from citations.reasons import Family, describe
 from judges.statistics.clustered import clustered
+from reviewqueue.models.fields import escape, unescape
 from reviewqueue.queries.reports import breakdowns, definitions
 from reviewqueue.queries.reports.definitions import END_TO_END, PROVENANCE, REPAIR, SUPPORT
 from reviewqueue.queries.reports.weekly import Line, Report
@@ -26,17 +28,23 @@ _COUNTED = {  # A rate's numerator, and what it counts.
     "citation_coverage": ("cited_claims", "claims"),
     "unsupported_claim_rate": ("unsupported_claims", "judged claims"),
 }
-_FAILURES = {
-    PROVENANCE.key: {"gate": "provenance"},
-    SUPPORT.key: {"gate": "support"},
-    "citation_coverage": {"reason": "uncited_claim"},
-    "unsupported_claim_rate": {"gate": "support"},
+_HAVING = {  # The answers that keep a rate from being all, or none.
+    PROVENANCE.key: "provenance",
+    SUPPORT.key: "support",
+    END_TO_END.key: "failure",
+    "citation_coverage": "uncited",
+    "unsupported_claim_rate": "unsupported",
 }
 
 
 def address(route: str, **query: Any) -> str:
-    chosen = {name: value for name, value in query.items() if value}
-    return f"{reverse(route)}?{urlencode(chosen, errors='surrogatepass')}".removesuffix("?")
+    chosen = {name: escape(str(value)) for name, value in query.items() if value}
+    return f"{reverse(route)}?{urlencode(chosen)}".removesuffix("?")
+
+
+def asked(request: HttpRequest, name: str) -> str:
+    """A value that `address` wrote."""
+    return unescape(request.GET.get(name, ""))
 
 
 @dataclass
@@ -59,16 +67,24 @@ class Shown:
     def decisions(self, **wanted: str) -> str:
         return address("report-decisions", surface=self.line.surface, week=self.line.week, **wanted)
 
+    def answers(self, **wanted: str) -> str:
+        return address("report-answers", surface=self.line.surface, week=self.line.week, **wanted)
+
+    def corrected_rate(self) -> str:
+        return address("corrected-rate", surface=self.line.surface)
+
     def figure(self, about: definitions.Definition) -> dict[str, Any]:
         hits, things = _COUNTED[about.key]
-        outcome = _OUTCOMES.get(about.key)
-        failures = _FAILURES.get(about.key, {})
+        if about.key in _OUTCOMES:
+            link = self.decisions(outcome=_OUTCOMES[about.key])
+        else:
+            link = self.answers(having=_HAVING[about.key])
         return {
             "about": about,
             "rate": self.line.figures.rate(about.key),
             "hits": self.line.figures.counts[hits] if hits else None,
             "things": things,
-            "link": self.decisions(outcome=outcome) if outcome else self.entries(**failures),
+            "link": link,
         }
 
     def headline(self) -> list[dict[str, Any]]:
@@ -124,9 +140,7 @@ def support_tables(report: Report, shown: Shown) -> list[dict[str, Any]]:
             {
                 "value": value,
                 "rate": clustered(sums),
-                "link": value
-                and name != breakdowns.RANK
-                and shown.entries(gate="support", **{name: value}),
+                "link": shown.answers(having="judged", by=name, value=value),
             }
             for value, sums in breakdowns.in_order(name, found)[:_MOST_VALUES]
         ]

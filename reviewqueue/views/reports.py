@@ -1,35 +1,33 @@
-"""The weekly report, its downloads, and the decisions behind it."""
+"""The weekly report, its downloads and its mail."""
 
-from typing import Any, cast, get_args
+from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.urls import NoReverseMatch, path
+from django.urls import path
 
-from citations.reasons import describe
 from reviewqueue.actions import subscriptions
 from reviewqueue.errors import RefusedError
 from reviewqueue.forms.reports import SubscriptionForm
-from reviewqueue.models import Outcome
 from reviewqueue.models.reports import Subscription
 from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.reports import breakdowns, definitions, reviewing, rows, weekly
 from reviewqueue.queries.reports.weeks import Week
 from reviewqueue.roles import Right
-from reviewqueue.views import report_parts
+from reviewqueue.views import report_lists, report_parts
 from reviewqueue.views.access import POST, Request, requires
 from reviewqueue.views.report_charts import bar_chart
-from reviewqueue.views.report_parts import Shown, address
-from reviewqueue.views.responses import download, page_of
+from reviewqueue.views.report_parts import Shown, address, asked
+from reviewqueue.views.responses import download
 
 SPANS = (12, 26, 52)  # Weeks on the charts.
-_OUTCOMES = {Outcome.ACCEPT: "Accepts", Outcome.REPAIR: "Repairs", Outcome.ESCALATE: "Escalations"}
+_MOST_CORRECTED = 8  # Each is a request of its own. A surface's own report always has it.
 
 
 def _report(request: Request) -> weekly.Report:
-    surfaces = weekly.chosen_surfaces(request.user, request.GET.get("surface", ""))
+    surfaces = weekly.chosen_surfaces(request.user, asked(request, "surface"))
     last = request.GET.get("week") or str(weekly.latest_week(surfaces))
     try:
         count = int(request.GET.get("weeks") or SPANS[0])
@@ -55,13 +53,14 @@ def report_page(request: Request) -> HttpResponse:
         "cards": report_parts.cards(lines),
         "soft": [one for one in (shown, *surfaces) if one.line.has_gone_soft],
         "by_surface": surfaces,
+        "judged": [one for one in surfaces or [shown] if one.line.judges][:_MOST_CORRECTED],
         "by_week": [Shown(line) for line in reversed(lines[first:])],
         "decisions_chart": bar_chart(lines, "repairs", "accepts", "escalations"),
         "backlog_chart": bar_chart(lines, "backlog"),
         "families": report_parts.families(shown),
         "causes": breakdowns.causes_in(request.user, shown.line.surface, shown.line.week),
         "support_tables": report_parts.support_tables(report, shown),
-        "corrected_rate": _corrected_rate(shown),
+        "open_now": reviewing.open_now([surface.pk for surface in report.surfaces]),
         "definitions": definitions,
         "time_zone": settings.TIME_ZONE,
     }
@@ -69,16 +68,9 @@ def report_page(request: Request) -> HttpResponse:
     return render(request, "reports/report.html", context)
 
 
-def _corrected_rate(shown: Shown) -> str:
-    try:
-        return address("corrected-rate", surface=shown.line.surface)
-    except NoReverseMatch:
-        return ""
-
-
 def _controls(request: Request, report: weekly.Report) -> dict[str, Any]:
     week, span = report.weeks[-1], len(report.weeks)
-    kept = {"surface": request.GET.get("surface"), "weeks": span != SPANS[0] and span}
+    kept = {"surface": asked(request, "surface"), "weeks": span != SPANS[0] and span}
     return {
         "surfaces": surfaces_of(request.user),
         "week_choices": sorted({*Week.current().and_before(SPANS[-1]), week}, reverse=True),
@@ -102,35 +94,10 @@ def _mail(request: Request) -> dict[str, Any]:
 def report_file(request: Request) -> StreamingHttpResponse:
     file_format = request.GET.get("format", "csv")
     if file_format not in ("csv", "xlsx"):
-        raise Http404
-    return download(rows.table(_report(request), file_format), "weekly-report", file_format)
-
-
-@requires(Right.READ)
-def decision_list(request: Request) -> HttpResponse:
-    surface, reason, outcome = (
-        request.GET.get(name, "") for name in ("surface", "reason", "outcome")
-    )
-    kind = request.GET.get("kind", "single")
-    if outcome not in ("", *_OUTCOMES) or kind not in get_args(reviewing.Kind):
-        raise RefusedError(
-            "The outcome is accept, repair or escalate, and the kind is single, bulk or all."
-        )
-    week = Week.read(request.GET.get("week") or str(Week.current()))
-    found = reviewing.decisions_in(
-        request.user, week, surface, cast(reviewing.Kind, kind), reason=reason, outcome=outcome
-    )
-    context = {
-        "page": page_of(request, found),
-        "week": week,
-        "surface": surface,
-        "about": reason and describe(reason),
-        "outcome": outcome,
-        "outcomes": _OUTCOMES.items(),
-        "kind": kind,
-        "back": address("report", surface=surface, week=week),
-    }
-    return render(request, "reports/decisions.html", context)
+        raise RefusedError("The report comes as csv or xlsx.")
+    report = _report(request)
+    table = rows.table(report, file_format, overall=len(report.surfaces) > 1)
+    return download(table, "weekly-report", file_format)
 
 
 @requires(Right.READ, POST)
@@ -153,7 +120,7 @@ def unsubscribe(request: Request) -> HttpResponse:
 urlpatterns = [
     path("report/", report_page, name="report"),
     path("report/download/", report_file, name="report-download"),
-    path("report/decisions/", decision_list, name="report-decisions"),
     path("report/subscribe/", subscribe, name="report-subscribe"),
     path("report/unsubscribe/", unsubscribe, name="report-unsubscribe"),
+    *report_lists.urlpatterns,
 ]

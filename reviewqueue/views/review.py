@@ -50,18 +50,16 @@ def decide(request: Request, pk: int) -> HttpResponse:
         choice = form.choice()
         if choice.repair in (Repair.NARROW, Repair.REPLACE):
             checked = rechecks.recheck(entry, choice)
-            if checked.key != request.POST.get(
-                f"checked-{choice.repair}"
-            ):  # Not yet seen, or edited since.
+            was_shown = checked.key == request.POST.get(f"checked-{choice.repair}")
+            if not was_shown:
                 decisions.ask_judge(entry, request.user, checked)
                 return _show_check(request, entry, wanted, _check(entry, choice, checked, polls=0))
         decisions.decide(entry, request.user, choice)
     except RefusedError as error:
         if request.htmx:
             raise
-        return _screen(
-            request, entry, wanted, status=error.status, refusal=error, typed=request.POST
-        )
+        entry = queue.entry_for(request.user, pk)  # As it stands now.
+        return _screen(request, entry, wanted, error.status, refusal=error, typed=request.POST)
     if wanted.status == "open" and entry.state != Entry.State.ESCALATED:
         return _advance(request, wanted)
     return _go_to(request, queue.entry_for(request.user, pk), wanted)

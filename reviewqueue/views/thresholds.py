@@ -34,7 +34,7 @@ def threshold_page(request: Request) -> HttpResponse:
 
 def _fitting(request: Request, surface: Surface, version: Version) -> dict[str, Any]:
     served = thresholds.surfaces_served_by(version.name)
-    others = [other for other in served if other != surface and request.user.sees(other.pk)]
+    others = [other for other in served if other != surface]
     form = FitForm(
         request.GET if "target" in request.GET else None,
         initial={"target": f"{surface.false_pass_limit * 100:g}"},
@@ -45,7 +45,14 @@ def _fitting(request: Request, surface: Surface, version: Version) -> dict[str, 
             fit = thresholds.fit(surface, form.cleaned_data["target"] / 100, others)
     applied = list(thresholds_of(version).select_related("admin", "version"))
     in_force = next((row for row in applied if not row.rolled_back_at), None)
-    return {"form": form, "fit": fit, "others": others, "applied": applied, "in_force": in_force}
+    return {
+        "form": form,
+        "fit": fit,
+        "others": others,
+        "enforcing": [other for other in served if other.enforces],
+        "applied": applied,
+        "in_force": in_force,
+    }
 
 
 @requires(Right.ADMINISTER, POST)
@@ -53,7 +60,12 @@ def apply(request: Request) -> HttpResponse:
     surface, form = chosen_surface(request), ApplyForm(request.POST)
     if not form.is_valid():
         raise RefusedError("That is no fitted threshold. Fit one first.")
-    applied = actions.apply(surface, request.user, **form.cleaned_data)
+    try:
+        applied = actions.apply(surface, request.user, **form.cleaned_data)
+    except RefusedError as error:  # Back to the preview, where a reason can be given.
+        messages.error(request, f"Not applied. {error}")
+        target = form.cleaned_data["target"] * 100
+        return redirect(f"{page_url('threshold', surface)}&target={target:g}")
     messages.success(request, f"Applied. {applied.version} passes scores from {applied.yes:g}.")
     return redirect(page_url("threshold", surface))
 

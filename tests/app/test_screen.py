@@ -214,3 +214,34 @@ def test_lists_and_counts_read_no_evidence_and_no_page_queries_more_for_more_ent
     assert max(map(len, many.values())) <= 22
     del many[entry.get_absolute_url()]
     assert not re.search("reviewqueue_(content|answer)\\b", str(many))
+
+
+def test_a_quote_taken_from_the_question_is_marked_there(screen):
+    said = "my manager promised a refund in cash"
+    record = quoting(said, question=f"Is it true, as {said}?")
+    record["prompt"] = record["prompt"].replace("What are the terms?", record["question"])
+    html = screen(record)
+    assert marks(html, "quoted") == [said]
+    assert marks(html, "differs") == []
+
+
+def test_the_chunk_that_holds_the_quote_is_offered_as_the_replacement(screen):
+    html = screen(quoting("ship free to every country"))
+    assert re.findall(r'<option value="\d+" selected>([^<]*)', html) == ["kb-2"]
+
+
+def test_the_preview_says_when_the_answers_text_cannot_show_a_repair(client, reviewer):
+    client.force_login(reviewer)
+    [entry] = queued(failure(answer="Shipping is free."))
+    typed = {"action": "narrow", "claim": "Refunds are paid within 30 days."}
+    assert "no place for this change" in client.post(f"/entries/{entry.pk}/decide/", typed).text
+
+
+@pytest.mark.parametrize(("other", "is_suggested"), [("shop", True), ("docs", False)])
+def test_a_bulk_escalation_suggests_a_cause_only_for_like_entries(
+    client, reviewer, other, is_suggested
+):
+    client.force_login(reviewer)
+    queued(failure(), failure(surface=other))
+    html = client.get("/entries/bulk/?scope=all").text
+    assert ('value="Partial support on shop"' in html) == is_suggested

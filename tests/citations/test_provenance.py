@@ -4,12 +4,15 @@ import json
 import textwrap
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citations.formats import parse_record
 from citations.gates import check_answer
+from citations.normalise import normalise
 from citations.provenance.finder import Finder, occurrences
+from citations.provenance.quotes import Quote
+from citations.provenance.vocabulary import Vocabulary
 from citations.verdicts import Provenance
 from tests.citations.faults import cases
 from tests.citations.test_provenance_templates import ENGLISH
@@ -311,6 +314,45 @@ def test_the_index_finds_what_a_scan_finds(piece, start, length):
     finder, needle = Finder(text), piece[start : start + length]
     finder.expect(1000)
     assert list(finder.find_all(needle)) == list(occurrences(text, needle))
+
+
+_SHORT_TEXT = st.lists(
+    st.sampled_from(["ab", "Ab", "c", "5", "é", "語", " ", " ", "-", "-\n", ".", "'", " ... "]),
+    min_size=1,
+    max_size=12,
+).map("".join)
+
+
+@given(st.lists(_SHORT_TEXT, min_size=1, max_size=5), _SHORT_TEXT, st.integers(0, 6))
+@settings(max_examples=300)
+def test_the_vocabulary_rules_out_no_text_that_holds_a_quote(texts, words, start):
+    quote = Quote(words[start : start + 6])
+    texts = [normalise(text) for text in (*texts, words, words.swapcase())]
+    candidates = Vocabulary(texts).candidates(quote, most=len(texts))
+    holding = [index for index, text in enumerate(texts) if quote.find(text)]
+    assert candidates is None or set(holding) <= set(candidates)
+
+
+def test_hundreds_of_tiny_quotes_are_still_traced_to_their_chunks():
+    quotes = [f"Part {n + 1}" if n % 2 else f"part {n}x" for n in range(400)]
+    record = {
+        "chunks": [f"It is part {n} of the kettle." for n in range(401)],
+        "claims": [
+            {"claim_text": "It is.", "citations": [{"chunk_id": "1", "quote": quote}]}
+            for quote in quotes
+        ],
+    }
+    found = [result.other_chunk_index for result in results(record)]
+    assert found == [n + 1 if n % 2 else None for n in range(400)]
+
+
+@pytest.mark.parametrize(
+    ("ids", "ending"), [(["5"], "The only one is “5”."), (["5", "6"], "Their ids are “5”, “6”.")]
+)
+def test_an_invented_id_is_told_from_those_that_exist(ids, ending):
+    chunks = [{"chunk_id": name, "text": KETTLE} for name in ids]
+    [result] = results({"chunks": chunks, "answer": "It boils quickly [9]."})
+    assert result.detail == f"No retrieved chunk has the id “9”. {ending}"
 
 
 @st.composite

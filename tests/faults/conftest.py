@@ -1,7 +1,7 @@
 import pytest
 
 from tests.faults.scene import Scene
-from tests.faults.services import PostgreSQL, Redis
+from tests.faults.services import PostgreSQL, Redis, SmallDisk
 from tests.needs import need
 from tests.processes import POSTGRESQL
 
@@ -10,7 +10,6 @@ from tests.processes import POSTGRESQL
 def embedded(tmp_path):
     with Scene(tmp_path, embedded=True) as scene:
         yield scene
-        print(scene.logs())
 
 
 @pytest.fixture
@@ -25,11 +24,20 @@ def team(tmp_path, broker):
     need(POSTGRESQL, "PostgreSQL; docs/development.md says how")
     with Scene(tmp_path, CELERY_BROKER_URL=broker.url) as scene:
         yield scene
-        print(scene.logs())
+
+
+@pytest.fixture(params=["embedded", pytest.param("team", marks=pytest.mark.team)])
+def either(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
 def database():
-    need(POSTGRESQL, "PostgreSQL; docs/development.md says how")
     with PostgreSQL() as postgresql:
         yield postgresql
+
+
+@pytest.fixture
+def disk():
+    with SmallDisk() as small:
+        yield small

@@ -33,12 +33,23 @@ class Scene(Install):
         super().__init__(folder, REVIEWQUEUE_LEASE_SECONDS="3", **options)
         self.judge = self.enter_context(Endpoint(["no"]))
         self.environ |= self.judge.environ | {"REVIEWQUEUE_JUDGE": "openai:scripted"}
+        self.is_team = "CELERY_BROKER_URL" in options
         self.secret = self.token()
+        self.callback(lambda: print(self.logs()))  # Shown if the test fails.
 
     def open(self):
         """Start the web server, and point `client` at it."""
-        self.server = self.serve()
+        self.server = self.gunicorn() if self.is_team else self.serve()
         self.client = self.api(self.server, self.secret)
+
+    def start_all(self):
+        """Returns the process that runs the jobs."""
+        if not self.is_team:
+            self.open()
+            return self.server
+        self.celery("beat")
+        self.open()
+        return self.worker()
 
     def post(self, records, status=200):
         response = self.client.post("/records", content=lines(*records))
@@ -52,7 +63,7 @@ class Scene(Install):
         assert response.status_code == 201, response.text
         return response.json()["id"]
 
-    def upload(self, records):
+    def upload(self, records, before_start=lambda: None):
         """Send a file through the import page, as the admin."""
         link = re.search(r"/welcome/\S+", self.run("user", "link", "admin").out)[0]
         with httpx.Client(base_url=self.server.url, timeout=60, trust_env=False) as browser:
@@ -64,8 +75,10 @@ class Scene(Install):
                 assert response.status_code == 302, response.text
                 return response.headers["location"]
 
-            submit(link, new_password1=PASSWORD, new_password2=PASSWORD)
-            submit(submit("/import/", {"file": ("answers.jsonl", lines(*records))}), start="1")
+            submit(link, password=PASSWORD, again=PASSWORD)
+            preview = submit("/import/", {"file": ("answers.jsonl", lines(*records))})
+            before_start()
+            submit(preview, start="1")
 
     def hold_judge(self):
         """The judge keeps every caller waiting until the returned event is set."""
@@ -85,8 +98,11 @@ class Scene(Install):
         """Skip the time that leases and retries take, where that is not what a test is about."""
         self.rows("UPDATE reviewqueue_job SET due_at = created_at WHERE due_at IS NOT NULL")
 
-    def stored(self):
-        return sorted(row[0] for row in self.rows("SELECT request_id FROM reviewqueue_answer"))
+    def wait_until_idle(self):
+        wait_for(lambda: not self.count("job", _OWED))
+
+    def stored(self, model="answer"):
+        return sorted(row[0] for row in self.rows(f"SELECT request_id FROM reviewqueue_{model}"))
 
     def assert_whole(self, records):
         """Just these are stored, each once and with all its parts."""
@@ -96,10 +112,9 @@ class Scene(Install):
 
     def assert_settles(self, records, decisions=(), given_up=()):
         """Owed work ends with no help, and leaves one verdict and one entry for each record."""
-        wait_for(lambda: not self.count("job", _OWED))
+        self.wait_until_idle()
         self.assert_whole([*records, *given_up])
-        entries = sorted(row[0] for row in self.rows("SELECT request_id FROM reviewqueue_entry"))
-        assert entries == sorted(record["request_id"] for record in records)
+        assert self.stored("entry") == sorted(record["request_id"] for record in records)
         assert self.count("verdict", "gate = 'support'") == len(records)
         assert self.count("job", "gave_up") == len(given_up)
         made = self.rows("SELECT id FROM reviewqueue_decision ORDER BY id")

@@ -1,4 +1,4 @@
-"""A PostgreSQL and a Redis of a test's own, which it may stop and empty."""
+"""A PostgreSQL, a Redis and a disk of a test's own, which it may stop, empty and fill."""
 
 import os
 import shutil
@@ -6,14 +6,15 @@ import signal
 import socket
 import subprocess
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psycopg
+import pytest
 import redis
 
 from tests.needs import need
-from tests.processes import wait_for
+from tests.processes import POSTGRESQL, wait_for
 
 
 def free_port():
@@ -21,15 +22,41 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def _folder(stack, parent=None):
+    """Not under pytest's folder, which another user cannot enter."""
+    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reviewqueue-", dir=parent)))
+
+
+class SmallDisk(ExitStack):
+    def __init__(self):
+        super().__init__()
+        self.folder = _folder(self)
+        mount = ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", self.folder]
+        if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+            self.close()
+            pytest.skip("needs the right to mount a tmpfs")
+        self.callback(subprocess.run, ["umount", "--lazy", self.folder], check=True)
+        self._ballast = self.folder / "ballast"
+
+    def fill(self, leaving=0):
+        with suppress(OSError), self._ballast.open("ab", buffering=0) as ballast:
+            while True:
+                ballast.write(bytes(1024 * 1024))
+        assert shutil.disk_usage(self.folder).free == 0
+        os.truncate(self._ballast, self._ballast.stat().st_size - leaving)
+
+    def free(self):
+        self._ballast.unlink()
+
+
 class _Service(ExitStack):
     stop_signal = signal.SIGKILL
     user = None
 
-    def __init__(self):
+    def __init__(self, parent=None):
         super().__init__()
         self.port = free_port()
-        # Not under pytest's folder, which another user cannot enter.
-        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="reviewqueue-")))
+        self.folder = _folder(self, parent)
         self.process = None
         self.callback(self.stop)
 
@@ -75,11 +102,12 @@ class Redis(_Service):
 class PostgreSQL(_Service):
     stop_signal = signal.SIGQUIT  # No clean shutdown: the next start recovers as from a crash.
 
-    def __init__(self):
+    def __init__(self, parent=None):
+        need(POSTGRESQL, "PostgreSQL; docs/development.md says how")
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         initdb = shutil.which("initdb") or (debian and debian[-1])
         need(initdb, "PostgreSQL's initdb")
-        super().__init__()
+        super().__init__(parent)
         self.programs = Path(initdb).resolve().parent
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
         if os.geteuid() == 0:

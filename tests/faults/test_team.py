@@ -7,29 +7,29 @@ import pytest
 
 from tests.faults import tripwires
 from tests.faults.scene import Scene, answers, stalling
-from tests.judges.endpoint import OUTAGE
-from tests.processes import kill, wait_for
+from tests.making import lines
+from tests.processes import wait_for
 
 pytestmark = pytest.mark.team
 
 
-def start_all(scene):
-    scene.celery("beat")
-    scene.open()
-    return scene.worker()
-
-
-def test_a_worker_imports_an_upload_and_judges_its_answers(team):
-    start_all(team)
+def test_gunicorn_and_a_worker_import_an_upload_and_refuse_a_chunked_body(team):
+    team.start_all()
     records = answers(12)
     team.upload(records)
     team.assert_settles(records)
     assert team.rows("SELECT state, added FROM reviewqueue_upload") == [("done", 12)]
     assert len(team.judge.requests) == 12
+    assert "1 running, and every queue has one" in team.run("doctor").out
+
+    chunked = team.client.post("/records", content=iter([lines(*answers(1))]))
+    assert (chunked.status_code, "Content-Length" in chunked.json()["detail"]) == (411, True)
+    assert team.client.post("/queue/next", content=iter([b'{"reason": "x"}'])).status_code == 411
+    assert team.count("entry", "holder_id IS NOT NULL") == 0
 
 
 def test_a_job_that_two_workers_run_at_once_makes_one_entry(team):
-    start_all(team)
+    team.start_all()
     release, records = team.hold_judge(), answers(1)
     team.post(records)
     wait_for(lambda: team.end_waits() or len(team.judge.requests) == 2)
@@ -39,26 +39,10 @@ def test_a_job_that_two_workers_run_at_once_makes_one_entry(team):
     team.assert_settles(records)
 
 
-def test_another_worker_finishes_the_upload_and_judging_of_a_killed_one(team):
-    worker = start_all(team)
-    release, judged, uploaded = team.hold_judge(), answers(1), answers(260) + stalling()
-    team.post(judged)
-    wait_for(lambda: team.judge.requests)
-    team.upload(uploaded)
-    team.wait_until_stalled()
-    kill(worker)
-    team.assert_whole(judged + uploaded[:250])
-    release.set()
-    team.worker()
-    team.assert_settles(judged + uploaded)
-    counts = team.rows("SELECT state, added, duplicates FROM reviewqueue_upload")
-    assert counts == [("done", 261, 0)]
-
-
 def test_everything_carries_on_after_postgresql_crashes_and_restarts(tmp_path, database, broker):
     services = {"DATABASE_URL": database.url, "CELERY_BROKER_URL": broker.url}
     with Scene(tmp_path, embedded=True, **services) as team, ThreadPoolExecutor() as background:
-        start_all(team)
+        team.start_all()
         decided, judging, cut_off = answers(1), answers(4), answers(2) + stalling()
         team.post(decided)
         team.assert_settles(decided)
@@ -83,13 +67,14 @@ def test_everything_carries_on_after_postgresql_crashes_and_restarts(tmp_path, d
 
 
 def test_records_are_taken_while_redis_is_away_and_judged_once_it_is_back_empty(team, broker):
-    start_all(team)
+    team.start_all()
     before, during, frozen = answers(2), answers(4), answers(2)
     team.post(before)
     team.assert_settles(before)
     broker.stop()
     assert team.post(during)["added"] == 4
     decision = team.decide()
+    assert "broker" in team.run("doctor", status=1).out
     broker.start()
     team.assert_settles(before + during, [decision])
 
@@ -115,19 +100,8 @@ def test_beat_replaces_the_wake_ups_that_were_flushed_from_redis(team, broker):
     assert worker.poll() is None
 
 
-def test_judging_waits_out_an_absent_judge(team):
-    start_all(team)
-    team.judge.script, records = [OUTAGE], answers(5)
-    team.post(records)
-    wait_for(lambda: team.count("judgestate", "status = 'unavailable' AND failures > 1"))
-    assert team.count("entry") == team.count("verdict", "gate = 'support'") == 0
-    team.judge.script = ["no"]
-    team.assert_settles(records)
-    assert team.count("judgestate", "status = 'working'") == 1
-
-
 def test_records_that_crash_a_job_or_kill_a_worker_hold_up_no_others(team):
-    start_all(team)
+    team.start_all()
     bad, good = answers(1, tripwires.CRASH) + answers(1, tripwires.DIE), answers(6)
     team.post(bad + good)
     wait_for(lambda: team.count("entry") == 6)

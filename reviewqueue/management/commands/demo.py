@@ -1,7 +1,9 @@
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from django.conf import settings
+from rich.progress import track
 
 from reviewqueue.actions.accounts import make_link
 from reviewqueue.example import replay, story
@@ -20,12 +22,14 @@ class Command(base.Command):
         server = Server("127.0.0.1", port)  # First, so that a taken port costs no wait.
         if not story.is_loaded():
             self.say("Loading the example, which happens only once…")
-            story.load()
+            story.load(
+                progress=partial(track, description="", console=self.console, transient=True)
+            )
         settings.IS_EXAMPLE = True
         self.say("Open a link to sign in. The first shows everything.\n\n")
         self._print_links(server.url)
         self.say(f"\nStop with Ctrl-C. What you do is kept; delete {settings.HOME} to start over.")
-        with replay.replaying(replay.Recording.read(), replay.ask_real_judge):
+        with replay.replaying(replay.Recording.read(), replay.for_new_text()):
             server.run()
 
     def _print_links(self, site: str) -> None:

@@ -25,7 +25,7 @@ _DECIDE = "It needs entries decided one at a time."
 PROVENANCE = Definition(
     "provenance_pass_rate",
     "Provenance pass rate",
-    "Of the citations that could be checked against the prompt, the share whose text the model saw.",
+    "Of the citations checked against the prompt, the share whose text the model saw.",
     _SEND_ANSWERS,
 )
 SUPPORT = Definition(

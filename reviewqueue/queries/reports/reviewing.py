@@ -1,18 +1,16 @@
 """The figures that go by when reviewers acted: decisions, and the backlog they left."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, Literal
+from datetime import datetime
+from typing import Any
 
 from django.db import connection
-from django.db.models import Case, Count, F, Min, OuterRef, Q, QuerySet, Subquery, Sum, When
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 
 from judges.statistics.clustered import Sums
-from reviewqueue.models import Decision, Entry, Outcome, User
+from reviewqueue.models import Decision, Entry, Outcome
 from reviewqueue.queries.reports.figures import Grid
 from reviewqueue.queries.reports.weeks import Seconds, Week, index_among, week_index, within
-
-Kind = Literal["single", "bulk", "all"]
 
 _COUNTS: dict[str, str] = {
     Outcome.ACCEPT: "accepts",
@@ -22,13 +20,19 @@ _COUNTS: dict[str, str] = {
 _RATES = {"accepts": "accept_rate", "repairs": "repair_rate", "escalations": "escalation_rate"}
 
 
-def _standing(surfaces: Collection[int], weeks: Sequence[Week]) -> QuerySet[Decision]:
-    return Decision.objects.standing().filter(within("made_at", weeks), surface__in=surfaces)
+def _standing() -> QuerySet[Decision]:
+    # Not `standing()`: PostgreSQL expects one row from its outer join, and plans badly for many.
+    undone = Exists(Decision.objects.filter(reverses=OuterRef("pk")))
+    return Decision.objects.filter(~undone, reverses=None)
+
+
+def decisions(surfaces: Collection[int], weeks: Sequence[Week]) -> QuerySet[Decision]:
+    return _standing().filter(within("made_at", weeks), surface__in=surfaces)
 
 
 def count_decisions(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
     rows = (
-        _standing(surfaces, weeks)
+        decisions(surfaces, weeks)
         .annotate(week=week_index("made_at", weeks))
         .values_list("surface", "week", "reason", "outcome")
         .annotate(count=Count("*"), in_bulk=Count("bulk"))
@@ -42,7 +46,7 @@ def count_decisions(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]
 def count_decision_rates(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
     """An answer's entries tend to be decided alike, so these rates are clustered too."""
     by_answer = (
-        _standing(surfaces, weeks)
+        decisions(surfaces, weeks)
         .filter(bulk=None)
         .values(
             place=F("surface"), week=week_index("made_at", weeks), request=F("entry__request_key")
@@ -73,46 +77,34 @@ def _count_alike(by_answer: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
 
 def count_backlog(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
     """The entries that were open when each week ended."""
+    ends = [weeks[0].start, *(week.end for week in weeks)]
     # Repairing an escalated entry moves `closed_at`, but it had left the queue before.
-    first_decided = Decision.objects.standing().filter(entry=OuterRef("pk")).order_by("pk")
-    left_at = Case(
-        When(
-            Q(state=Entry.State.REPAIRED, cause__isnull=False),
-            then=Coalesce(Subquery(first_decided.values("made_at")[:1]), "closed_at"),
-        ),
-        default="closed_at",
+    escalations = _standing().filter(
+        outcome=Outcome.ESCALATE, entry__state=Entry.State.REPAIRED, surface__in=surfaces
     )
-    starts = [weeks[0].start, *(week.end for week in weeks)]
-    entries = Entry.objects.filter(
+    others = Entry.objects.filter(
         Q(closed_at=None) | Q(closed_at__gte=weeks[0].end),
+        ~Exists(escalations.filter(entry=OuterRef("pk"))),
         surface__in=surfaces,
-        opened_at__lt=weeks[-1].end,
     )
-    rows = (
-        entries.alias(left_at=left_at)
-        .annotate(
-            opened=index_among("opened_at", starts),
-            left=index_among("left_at", starts),  # Null falls through to the last index.
-        )
-        .values_list("surface", "opened", "left")
-        .annotate(count=Count("*"), oldest=Min("given_at"))
-    )
-    for surface, opened, left, count, oldest in rows:
+    for surface, opened, left, count, oldest in (
+        *_stays(others, "", "closed_at", ends),
+        *_stays(escalations, "entry__", "made_at", ends),
+    ):
         for week in range(opened, left):
             grid[surface, week].counts["backlog"] += count
             grid[surface, week].note_open(oldest)
 
 
-def decisions_in(
-    user: User, week: Week, surface: str, kind: Kind, **equal: str
-) -> QuerySet[Decision]:
-    """The decisions behind a figure, newest first. Blank filters are left out."""
-    wanted = {"surface__name": surface, **equal}
-    found = Decision.objects.standing().filter(
-        user.scope(),
-        within("made_at", [week]),
-        **{name: value for name, value in wanted.items() if value},
-    )
-    if kind != "all":
-        found = found.filter(bulk__isnull=kind == "single")
-    return found.select_related("entry", "reviewer", "surface").order_by("-pk")
+def _stays(
+    rows: QuerySet[Any], entry: str, left_at: str, ends: Sequence[datetime]
+) -> list[tuple[Any, ...]]:
+    """Entries by the weeks in which they came and left. `entry` is the path from a row to one."""
+    came = index_among(f"{entry}opened_at", ends)
+    left = index_among(left_at, ends)  # Null falls through to the last index.
+    grouped = rows.values_list("surface", came, left)
+    return list(grouped.annotate(count=Count("*"), oldest=Min(f"{entry}given_at")))
+
+
+def open_now(surfaces: Collection[int]) -> int:
+    return Entry.objects.filter(state=Entry.State.OPEN, surface__in=surfaces).count()

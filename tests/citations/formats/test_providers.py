@@ -81,7 +81,8 @@ def test_file_search_without_results_says_what_to_turn_on():
     call["response"]["output"][0]["results"] = None
     answer = parse_record(call)
     assert cited(answer) == [(CLAIM, "")]
-    assert "file_search_call.results" in answer.metadata["no_passage_because"]
+    [row] = (row for row in check(call) if row["chunk_id"])
+    assert (row["support"], "file_search_call.results" in row["detail"]) == ("skipped", True)
 
 
 def test_a_plain_chat_call_is_read_by_its_markers_and_its_own_fields_win():

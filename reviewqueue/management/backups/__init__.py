@@ -1,0 +1,1 @@
+"""Everything in one file, which either database can load."""
