@@ -86,18 +86,6 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = LIMITS.record_bytes
 # Jobs. Owed work is a row in the database; the broker only carries wake-ups.
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5}
-CELERY_TASK_DEFAULT_QUEUE = "reviewqueue"
-CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
-    name: {"exchange": name, "routing_key": name} for name in ("reviewqueue", "reviewqueue-judge")
-}
-CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "reviewqueue.sweep", "schedule": 5, "options": {"expires": 30}}
-}
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 
 # Mail
 

@@ -368,6 +368,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("first_admin", "First Admin"),
                             ("set_password", "Set Password"),
+                            ("reset_password", "Reset Password"),
                             ("sign_in", "Sign In"),
                         ],
                         max_length=20,
@@ -1224,6 +1225,7 @@ class Migration(migrations.Migration):
                 ("chunking_strategy", reviewqueue.models.fields.ExactText(blank=True)),
                 ("source_id", reviewqueue.models.fields.ExactText(blank=True)),
                 ("chunk_id", reviewqueue.models.fields.ExactText(blank=True)),
+                ("bulk", models.UUIDField(null=True)),
                 (
                     "cause",
                     models.ForeignKey(

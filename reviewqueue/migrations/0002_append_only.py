@@ -74,5 +74,5 @@ def drop(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("reviewqueue", "0002_safety")]
+    dependencies = [("reviewqueue", "0001_initial")]
     operations = [migrations.RunPython(create, drop)]
