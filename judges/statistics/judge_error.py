@@ -174,7 +174,8 @@ def _mover(
     for index, share in enumerate(shares):
         moved = [value]
         for bound in share.bounds:
-            part, whole = fraction(_table(*values[:index], bound, *values[index + 1 :]))
+            varied = [*values[:index], bound, *values[index + 1 :]]
+            part, whole = fraction(_table(*varied))
             moved += [part / whole] if whole > 0 else [0.0, 1.0]
         falls.append(value - min(moved))
         rises.append(max(moved) - value)

@@ -18,7 +18,8 @@ def insert(rows: list[Row]) -> list[Row]:
         return model._default_manager.bulk_create(rows)
     for row, pk in zip(rows, _new_ids(model, len(rows)), strict=True):
         row.pk, row._state.adding, row._state.db = pk, False, connection.alias
-    fields, quote = model._meta.concrete_fields, connection.ops.quote_name
+    fields: Sequence[Any] = model._meta.concrete_fields
+    quote = connection.ops.quote_name
     names = ", ".join(quote(field.column) for field in fields)
     statement = f"COPY {quote(model._meta.db_table)} ({names}) FROM STDIN (FORMAT BINARY)"
     with (

@@ -25,7 +25,8 @@ def recount(standings: Sequence[Standing]) -> None:
     calls = {
         s: min(first.values(), key=_order).judgement_id for s, first in logged.items() if first
     }
-    versions = dict(Judgement.objects.filter(pk__in=calls.values()).values_list("pk", "version"))
+    asked = [pk for pk in calls.values() if pk]
+    versions = dict(Judgement.objects.filter(pk__in=asked).values_list("pk", "version"))
     AnswerTally.objects.bulk_create(
         [_tally(s, first, versions.get(calls.get(s) or 0)) for s, first in logged.items()],
         update_conflicts=True,

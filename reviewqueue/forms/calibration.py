@@ -4,7 +4,7 @@ from django import forms
 
 from reviewqueue.forms.fields import Text
 from reviewqueue.forms.intake import UploadForm
-from reviewqueue.models import User
+from reviewqueue.models import Surface, User
 from reviewqueue.queries.accounts import surfaces_of
 
 _MOST_JUDGES = 5
@@ -53,7 +53,9 @@ class PairsForm(UploadForm):
         label="Name of the set",
         help_text="Leave it empty to use the file's name. A name used before adds to that set.",
     )
-    surface = forms.ModelChoiceField(None, required=False, empty_label="None: a reference set")
+    surface = forms.ModelChoiceField(
+        Surface.objects.none(), required=False, empty_label="None: a reference set"
+    )
     is_random = forms.BooleanField(
         required=False,
         label="These are a random sample of that surface's citations",

@@ -60,12 +60,12 @@ def _moment(day: date, at: time) -> datetime:
     return timezone.make_aware(datetime.combine(day, at))
 
 
-def rows_of(keys: Iterable[tuple[datetime, bool, int]]) -> list[Event | Decision]:
-    listed = [(is_decision, pk) for _, is_decision, pk in keys]
+def rows_of(keys: Iterable[tuple[datetime, bool, int]]) -> list[tuple[datetime, Event | Decision]]:
+    listed = list(keys)
     events = Event.objects.select_related("actor", "surface", "cause").in_bulk(
-        [pk for is_decision, pk in listed if not is_decision]
+        [pk for _, is_decision, pk in listed if not is_decision]
     )
     decisions = Decision.objects.select_related("reviewer", "surface", "reversal").in_bulk(
-        [pk for is_decision, pk in listed if is_decision]
+        [pk for _, is_decision, pk in listed if is_decision]
     )
-    return [decisions[pk] if is_decision else events[pk] for is_decision, pk in listed]
+    return [(at, decisions[pk] if is_decision else events[pk]) for at, is_decision, pk in listed]

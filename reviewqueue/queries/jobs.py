@@ -1,5 +1,5 @@
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
@@ -33,7 +33,7 @@ def lanes(jobs: QuerySet[Job]) -> list[Lane]:
         "failed": Q(gave_up=True),
     }
     counts = {state: Count("pk", filter=condition) for state, condition in states.items()}
-    rows = jobs.values("lane").annotate(**counts, since=Min("due_at", filter=due))
+    rows: Any = jobs.values("lane").annotate(**counts, since=Min("due_at", filter=due))
     found = {
         row["lane"]: Lane(row["lane"], {state: row[state] for state in states}, row["since"])
         for row in rows

@@ -208,7 +208,8 @@ def _with_verdicts(samples: QuerySet[Sample], version: Version, *more: str) -> Q
     said = FilteredRelation(
         "citation__judged", condition=Q(citation__judged__scorer=scorer_key(version))
     )
-    return samples.annotate(said=said).values(
+    rows: QuerySet[Any] = samples.annotate(said=said)
+    return rows.values(
         *("pk", "source", "label", "supported", "citation", "pair_key", *more),
         answer=F("citation__claim__answer"),
         support=F("said__support"),

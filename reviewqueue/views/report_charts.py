@@ -33,7 +33,7 @@ class Point(NamedTuple):
 class Bar(NamedTuple):
     line: Line
     name: str
-    count: int
+    value: int
     x: float
     y: float
     width: float

@@ -195,7 +195,7 @@ def test_the_file_is_private_never_overwritten_and_can_be_checked(history, tmp_p
     assert Event.objects.latest("pk").summary == "Made a backup of everything"
     with pytest.raises(CommandError, match="exists"):
         call_command("backup", str(path))
-    with pytest.raises(CommandError, match="Cannot write .*No such file"):
+    with pytest.raises(CommandError, match=r"Cannot write .*No such file"):
         call_command("backup", str(tmp_path / "missing" / "backup.gz"))
 
     call_command("restore", str(path), "--check")

@@ -49,7 +49,7 @@ def test_three_decisions_reach_the_samples_the_causes_and_the_report(page_for, r
     page.get_by_role("link", name="Causes").click()
     expect(page.get_by_role("link", name="The model invents payment methods")).to_be_visible()
     page.get_by_role("link", name="Report", exact=True).click()
-    repair_rate = page.locator(".stats > div").filter(has_text="Repair rate")
+    repair_rate = page.locator("#repair_rate .report-value")
     expect(repair_rate).to_contain_text(re.compile(r"33(\.3)?%"))
 
 
@@ -85,7 +85,7 @@ def test_skip_undo_and_the_help_sheet_have_keys(page_for, reviewer):
     assert decide(page, "a", "Accepted") == second
     press(page, "u")
     page.wait_for_url(f"**/entries/{second.pk}/*")
-    expect(page.get_by_text("Undone")).to_be_visible()
+    expect(page.get_by_text("Undone", exact=True)).to_be_visible()
     assert fresh(first).is_open and fresh(second).is_open
     assert not Sample.objects.exists()
 
@@ -104,7 +104,7 @@ def test_a_cause_is_found_by_search(page_for, reviewer):
 class TestChecking:
     @pytest.fixture
     def page(self, page_for, reviewer, judge):
-        judge.script = lambda request: "partial" if "cash" in request.text else "yes"
+        judge.script = lambda pair: "partial" if "cash" in pair.claim else "yes"
         text = "Refunds are paid within 30 days, in cash [1]. Big orders ship free [2]."
         queued(answer(text, chunks=(REFUNDS, SHIPPING, WARRANTY)))
         page = page_for(reviewer)

@@ -19,7 +19,7 @@ _LINKS = AccessLink._meta.db_table
 
 
 def back_up(file: IO[bytes], progress: Progress) -> int:
-    """Returns the number of rows. Never migrates, so it can come before an upgrade's first start."""
+    """Returns the number of rows. Never migrates, so it can come before an upgrade."""
     with rows.snapshot():
         executor = MigrationExecutor(connection)
         applied = _applied(executor)
@@ -81,7 +81,7 @@ def _applied(executor: MigrationExecutor) -> set[Migration]:
 
 
 def _models(executor: MigrationExecutor, migrations: set[Migration]) -> dict[str, type[Model]]:
-    return rows.models_by_table(executor.loader.project_state(sorted(migrations)).apps)  # type: ignore[arg-type]
+    return rows.models_by_table(executor.loader.project_state(sorted(migrations)).apps)
 
 
 def _require_empty(models: dict[str, type[Model]]) -> None:

@@ -39,7 +39,7 @@ def models_by_table(apps: Apps) -> dict[str, type[Model]]:
 
 
 def kinds_by_column(model: type[Model]) -> dict[str, str]:
-    fields = model._meta.local_concrete_fields  # type: ignore[attr-defined]
+    fields: Any = model._meta.local_concrete_fields
     return {field.column: field.get_internal_type() for field in fields if not field.generated}
 
 

@@ -12,6 +12,7 @@ from judges.statistics import intervals
 from judges.statistics.clustered import clustered
 from reviewqueue.queries.reports import breakdowns, definitions
 from reviewqueue.queries.reports.weekly import Line, Report
+from reviewqueue.queries.reports.weeks import Week
 
 ALL_SURFACES = "(all surfaces)"
 
@@ -100,9 +101,20 @@ def objects(
     """As `WeekFigures` describes them."""
     found = breakdowns.support_by(report.surfaces, report.weeks) if broken_down else None
     return [
-        _object(line, None if found is None else found[line.surface and line.surface.pk, line.week])
+        _object(line, None if found is None else found[_place(line)])
         for line in report.lines(overall)
     ]
+
+
+def _place(line: Line) -> tuple[int | None, Week]:
+    return line.surface.pk if line.surface else None, line.week
+
+
+def _rates_by(support_by: breakdowns.Breakdowns) -> dict[str, Any]:
+    return {
+        name: {value: _rate(clustered(sums)) for value, sums in breakdowns.in_order(name, found)}
+        for name, found in support_by.items()
+    }
 
 
 def _object(line: Line, support_by: breakdowns.Breakdowns | None) -> dict[str, Any]:
@@ -131,13 +143,7 @@ def _object(line: Line, support_by: breakdowns.Breakdowns | None) -> dict[str, A
             reason: {name: counts[name] for name in ReasonCounts.model_fields}
             for reason, counts in sorted(figures.reasons.items())
         },
-        "support_by": support_by
-        and {
-            name: {
-                value: _rate(clustered(sums)) for value, sums in breakdowns.in_order(name, found)
-            }
-            for name, found in support_by.items()
-        },
+        "support_by": None if support_by is None else _rates_by(support_by),
     }
     return {name: values[name] for name in WeekFigures.model_fields}
 

@@ -1,6 +1,6 @@
 """The figures that go by when the answer was given."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.db.models import Count, F, FloatField, Q, QuerySet, Sum
@@ -47,7 +47,7 @@ def sums_for(hits: str, total: str) -> dict[str, Any]:
     }
 
 
-def read_sums(row: dict[str, Any], hits: str, total: str) -> Sums:
+def read_sums(row: Mapping[str, Any], hits: str, total: str) -> Sums:
     n = row[f"sum_{total}"]
     squares = row[f"{hits}_by_{hits}"], row[f"{hits}_by_{total}"], row[f"{total}_by_{total}"]
     return Sums(row[f"with_{total}"], n, row[f"sum_{hits}"], n, *squares)
@@ -76,7 +76,7 @@ def count_answers(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) 
         _add_answers(grid[row["surface"], row["week"]], row)
 
 
-def _add_answers(figures: Figures, row: dict[str, Any]) -> None:
+def _add_answers(figures: Figures, row: Mapping[str, Any]) -> None:
     for key, (hits, total, is_sampled) in _RATES.items():
         figures.sums[key] += read_sums(row, hits, total).weighted(
             row["weight"] if is_sampled else 1

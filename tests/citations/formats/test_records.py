@@ -136,7 +136,9 @@ def test_the_fingerprint_does_not_depend_on_how_a_record_is_spelled():
     assert parse_record(typed).fingerprint == parse_record(cells).fingerprint
 
 
-@pytest.mark.parametrize("field", [*FAILURE.keys() - {"created_at"}, "prompt", "judge", "other"])
+@pytest.mark.parametrize(
+    "field", [*sorted(FAILURE.keys() - {"created_at"}), "prompt", "judge", "other"]
+)
 def test_the_fingerprint_changes_with_any_content(field):
     assert parse_record(FAILURE | {field: "x"}).fingerprint != parse_record(FAILURE).fingerprint
 

@@ -15,7 +15,7 @@ class Clock:
         self.time += timedelta(**length)
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def clock(monkeypatch):
     # Field defaults hold `timezone.now` itself, so it is the clock behind it that is replaced.
     monkeypatch.setattr("django.utils.timezone.datetime", stopped := Clock())
