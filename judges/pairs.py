@@ -42,6 +42,10 @@ class Labelled(NamedTuple):
     def is_decision(self) -> bool:
         return self.source in _DECISIONS
 
+    @property
+    def is_first_audit(self) -> bool:
+        return self.source == _AUDIT and not self.second_opinion
+
 
 class BadRow(NamedTuple):
     place: str

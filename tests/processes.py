@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import httpx
 import psycopg
 
-from tests.making import lines
+from tests.making import PASSWORD, lines
 from tests.needs import need
 
 ROOT = Path(__file__).parents[1]
@@ -145,6 +145,21 @@ class Install(ExitStack):
     def token(self, name="admin", role="admin"):
         self.run("user", "add", name, "--role", role)
         return self.run("token", "add", name).out.strip()
+
+    def upload_file(self, server, data, before_start=lambda: None):
+        """Send it through the import page as the admin, and return the reply to "start"."""
+        link = re.search(r"/welcome/\S+", self.run("user", "link", "admin").out)[0]
+        with httpx.Client(base_url=server.url, timeout=120, trust_env=False) as browser:
+
+            def submit(path, files=None, **fields):
+                browser.get(path)
+                fields["csrfmiddlewaretoken"] = browser.cookies["reviewqueue_csrf"]
+                return browser.post(path, data=fields, files=files)
+
+            submit(link, password=PASSWORD, again=PASSWORD)
+            preview = submit("/import/", {"file": ("records", data)}).headers["location"]
+            before_start()
+            return submit(preview, start="1")
 
     def api(self, server, token):
         headers = {"Authorization": f"Bearer {token}"}

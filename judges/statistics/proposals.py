@@ -156,12 +156,15 @@ class _Search:
         self, failures: Sequence[Row], traffic: Spread, field: str
     ) -> Iterator[tuple[str, Contrast]]:
         comparison, versions = Comparison(failures, traffic, field), self.evidence.versions
-        if not all(row.logged for row in failures):
+        is_logged = all(row.logged for row in failures)
+        if not is_logged:
             comparison.clustering = max(comparison.clustering, self.clustering)
         for value in comparison.frequent:
             contrast = comparison.contrast(value)
-            if field == "assembly_version" and value in versions and not self._is_clear(contrast):
-                # Later versions may have inherited the fault.
+            # Later versions may have inherited the fault. And among failures alone, a new fault
+            # would make every older kind look as if the earlier versions had caused it.
+            looks_back = not (is_logged and self._is_clear(contrast))
+            if field == "assembly_version" and value in versions and looks_back:
                 contrast = comparison.contrast(value, versions[: versions.index(value) + 1])
             if contrast and self._is_clear(contrast):
                 yield value, contrast

@@ -1,6 +1,6 @@
 """Owing an answer's audit, and recording what it found. It adds to the gates, and never clears."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from judges.audit import PROMPT_VERSION, Audit, Brief, CitationFinding, Report, UncitedFinding
 from reviewqueue import locks
-from reviewqueue.actions import contents, entries, jobs, judging, surfaces
-from reviewqueue.errors import ConflictError, RefusedError
-from reviewqueue.models import Answer, Entry, Job, Surface, User, Verdict
+from reviewqueue.actions import contents, entries, jobs, judging
+from reviewqueue.errors import ConflictError
+from reviewqueue.models import Answer, Entry, Job, User, Verdict
 from reviewqueue.models.answer_audits import AnswerAudit
 from reviewqueue.queries import answer_audits
 from reviewqueue.queries.standing import Check, Cited, Standing, standing_of
@@ -20,15 +20,6 @@ KIND = "answer_audit"
 FLAG, BROKEN = "audit_flag", "judge_error"
 
 State = AnswerAudit.State
-
-
-@transaction.atomic
-def configure(surface: Surface, admin: User, policy: Mapping[str, Any]) -> Surface:
-    surface = surfaces.set_policy(surface.name, admin, policy)
-    if surface.audit_answers and (obstacle := answer_audits.obstacle(surface)):
-        raise RefusedError(obstacle)
-    jobs.release(surface.jobs.filter(kind=KIND))  # To try the new judge, or to lift their holds.
-    return surface
 
 
 def owe(standings: Sequence[Standing]) -> None:

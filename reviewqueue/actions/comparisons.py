@@ -92,27 +92,35 @@ def _read_into(pair_set: PairSet, rows: Iterable[Labelled | BadRow]) -> Imported
 
 
 @transaction.atomic
+def _label_of(row: Labelled) -> dict[str, object]:
+    supported = row.label == Support.YES
+    return {"label": row.label, "supported": supported, "gate": row.gate, "bulk": row.bulk}
+
+
 def _store(pair_set: PairSet, batch: Sequence[Labelled], result: Imported) -> None:
     if not pair_set.pk:
         pair_set.save()
-    by_key = {pair_key(row.pair): row for row in reversed(batch)}
+    by_key: dict[str, Labelled] = {}
+    for row in batch:  # A pair keeps its first label, unless a blind audit follows.
+        if (key := pair_key(row.pair)) not in by_key or row.is_first_audit:
+            by_key[key] = row
     known = set(pair_set.samples.filter(pair_key__in=by_key).values_list("pair_key", flat=True))
-    new = {key: by_key[key] for key in reversed(by_key) if key not in known}
+    new = {key: row for key, row in by_key.items() if key not in known}
+    for key in known:
+        if by_key[key].is_first_audit:
+            pair_set.samples.filter(pair_key=key).update(**_label_of(by_key[key]))
     passages = contents.store((pair_set.surface_id, row.pair.passage) for row in new.values())
     Sample.objects.bulk_create(
         (
             Sample(
                 source=Sample.Source.IMPORT,
-                label=row.label,
-                supported=row.label == Support.YES,
-                gate=row.gate,
-                bulk=row.bulk,
                 claim=row.pair.claim,
                 passage_id=passages[pair_set.surface_id, row.pair.passage],
                 surface_id=pair_set.surface_id,
                 pair_set=pair_set,
                 pair_key=key,
                 created_at=timezone.now(),
+                **_label_of(row),
             )
             for key, row in new.items()
         ),

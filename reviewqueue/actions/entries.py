@@ -10,7 +10,7 @@ from reviewqueue import keys
 from reviewqueue.actions import cause_rules
 from reviewqueue.actions.inserting import insert
 from reviewqueue.models import Entry, Surface
-from reviewqueue.queries.standing import Cited, ClaimStanding, Standing
+from reviewqueue.queries.standing import Check, Cited, ClaimStanding, Standing
 
 EXCERPT_LENGTH = 1_000
 _JUDGED_ALONE = ("partial_support", "no_support")
@@ -59,7 +59,10 @@ def _queued_reason(cited: Cited) -> str:
 def _update(entry: Entry, cited: Cited, reason: str) -> None:
     if entry.reason == "audit_flag" and not cited.answer.is_failure:
         return  # The gates missed it, so they cannot clear it.
-    reason = reason or (entry.twin.imported_reason if entry.twin else "")
+    flag = cited.latest(Check.AUDIT)  # It opened no entry while this one stood.
+    reason = (
+        reason or (entry.twin.imported_reason if entry.twin else "") or (flag and flag.reason) or ""
+    )
     if not reason:
         supersede([entry])
     elif (reason, cited.supported_together) != (entry.reason, entry.supported_together):

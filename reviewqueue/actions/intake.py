@@ -104,15 +104,13 @@ def store(batch: Batch, user: User | None) -> Tally:
         for record in records
         if record.surface in surfaces
     }
-    stored = Answer.objects.filter(request_key__in=request_keys)
-    known = {
-        (request_key, identity): fingerprint
-        for request_key, identity, fingerprint in stored.values_list(
-            "request_key", "identity", "fingerprint"
-        )
-    }
+    stored = Answer.objects.filter(request_key__in=request_keys).values_list(
+        "request_key", "identity", "fingerprint", "erased_at"
+    )
+    known = {(key, identity): fingerprint for key, identity, fingerprint, _ in stored}
+    erased = {key for key, _, _, erased_at in stored if erased_at}
     earlier = {request_key for request_key, _ in known}
-    tally, new = _sort_out(batch, surfaces, known)
+    tally, new = _sort_out(batch, surfaces, known, erased)
     if new:
         _add(new, earlier, mixed=twins.mixed_requests(known))
     return tally
@@ -130,7 +128,7 @@ def _surfaces(names: set[str], user: User | None) -> dict[str, Surface]:
 
 
 def _sort_out(
-    batch: Batch, surfaces: dict[str, Surface], known: dict[tuple[int, str], str]
+    batch: Batch, surfaces: dict[str, Surface], known: dict[tuple[int, str], str], erased: set[int]
 ) -> tuple[Tally, list[tuple[Surface, Checked]]]:
     tally, new = Tally(), []
     for item in batch.items:
@@ -144,7 +142,11 @@ def _sort_out(
             tally.refuse(Refusal(read.place, "surface", message, read.raw))
             continue
         key = keys.request_key(surface.pk, record.request_id), checked.identity
-        if key not in known:
+        if key[0] in erased:
+            message = f"The request {record.request_id!r} has been erased, and is not stored again."
+            only_the_id = {"request_id": record.request_id}  # Refusals are kept too.
+            tally.refuse(Refusal(read.place, "request_id", message, only_the_id))
+        elif key not in known:
             known[key] = record.fingerprint
             new.append((surface, checked))
             tally.added += 1

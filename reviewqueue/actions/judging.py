@@ -87,6 +87,11 @@ def _check_numbers(standing: Standing, citation_ids: set[int | None]) -> None:
 def keep_judgements(
     version: JudgeVersion, answer: Answer | None, said: Mapping[base.Pair, base.Judgement]
 ) -> dict[base.Pair, Judgement]:
+    """Keeps nothing if the answer was erased while the judge read it."""
+    if answer:
+        locks.lock_requests([answer.request_key])
+        if not Answer.objects.filter(pk=answer.pk, erased_at=None).exists():
+            return {}
     surface = answer.surface_id if answer else None
     stored = contents.store(
         (surface, text) for judgement in said.values() for text in (judgement.sent, judgement.reply)
@@ -117,6 +122,8 @@ def add_verdicts(seen: Standing, judge: str, found: Found) -> None:
     locks.lock_requests([seen.answer.request_key])
     before = {verdict.pk for verdict in seen.verdicts}
     standing = standing_of(seen.answer.pk)
+    if standing.answer.erased_at:
+        return
     by_citation = {cited.citation.pk: cited for cited in standing if cited.citation}
     verdicts = []
     for (citation_id, gate), judgement in found.items():
@@ -160,7 +167,9 @@ def needs_suspect(entry: Entry) -> bool:
 def add_suspect(entry: Entry, suspicion: suspects.Suspicion, none_supports: bool) -> None:
     """`none_supports` says that every retrieved chunk was judged, and none is enough."""
     locks.lock_requests([entry.request_key])
-    unchanged = Entry.objects.filter(pk=entry.pk, reason=entry.reason, suspect="")
+    unchanged = Entry.objects.filter(
+        pk=entry.pk, reason=entry.reason, suspect="", answer__erased_at=None
+    )
     if not unchanged.update(suspect=suspicion.suspect, suspect_detail=suspicion.detail):
         return
     cause_rules.apply([Entry.objects.get(pk=entry.pk)])

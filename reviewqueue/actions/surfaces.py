@@ -6,9 +6,10 @@ from typing import Any
 from django.db import transaction
 
 from citations.formats.parse import LONGEST_SURFACE
-from reviewqueue.actions import history, jobs
+from reviewqueue.actions import history, jobs, retention
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Entry, Event, Job, ReasonOwner, Surface, User
+from reviewqueue.queries import answer_audits
 from reviewqueue.queries.judge_error import obstacle_to_enforcing
 from reviewqueue.queries.judges import NO_JUDGE, judge_name
 from reviewqueue.roles import Right
@@ -24,7 +25,7 @@ def ensure(name: str) -> Surface:
 def set_policy(
     name: str, admin: User, policy: Mapping[str, Any], override_reason: str = ""
 ) -> Surface:
-    """Makes the surface if need be. Answers that have arrived keep their sampling and mode.
+    """Makes the surface if need be. Answers that have arrived keep their sampling.
 
     An `override_reason` lets a judge enforce that has not been shown to be good enough.
     """
@@ -38,16 +39,36 @@ def set_policy(
         raise RefusedError("Enforcing needs a judge: without one, every answer would be held.")
     if surface.enforces and (is_stricter or changes.keys() & {"mode", "judge"}):
         guard_enforcing(surface, admin, override_reason)
-    surface.save(update_fields=changes)
+    if surface.audit_answers and (obstacle := answer_audits.obstacle(surface)):
+        raise RefusedError(obstacle)
+    if changes:
+        surface.save(update_fields=changes)
+        _follow(surface, changes)
+        told = ", ".join(_told(key, value) for key, value in changes.items())
+        history.log(Event.Topic.SETTINGS, f"Set {told} on {surface}", admin, surface=surface)
+    return surface
+
+
+def _follow(surface: Surface, changes: Mapping[str, Any]) -> None:
     if "high_stakes" in changes:
         unfinished = surface.entries.exclude(state=Entry.State.SUPERSEDED)
         unfinished.update(routine=not surface.high_stakes)
-    if "judge" in changes:
+    if "mode" in changes and not surface.enforces:
+        # For good: what happens from now on opens no entry that could lift a later hold.
+        surface.answers.filter(enforced=True).update(enforced=False)
+    if changes.keys() & {"judge", "audit_judge", "audit_answers"}:
         jobs.release(surface.jobs.filter(lane=Job.Lane.JUDGE))
-    if changes:
-        told = ", ".join(f"{key.replace('_', ' ')} to {value!r}" for key, value in changes.items())
-        history.log(Event.Topic.SETTINGS, f"Set {told} on {surface}", admin, surface=surface)
-    return surface
+    if "retention_days" in changes:
+        retention.schedule(surface)
+
+
+def _told(key: str, value: Any) -> str:
+    """Reference notes may quote documents, and the log holds no evidence."""
+    return (
+        "new reference notes"
+        if key == "reference_notes"
+        else f"{key.replace('_', ' ')} to {value!r}"
+    )
 
 
 def guard_enforcing(surface: Surface, admin: User, override_reason: str) -> None:

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from reviewqueue import locks
-from reviewqueue.actions import bulk, calibration, entries, reports, webhooks
+from reviewqueue.actions import bulk, calibration, cause_rules, entries, reports, webhooks
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Decision, Entry, Outcome, User
 from reviewqueue.roles import Right
@@ -25,6 +25,7 @@ def undo(decision: Decision, user: User) -> list[Decision]:
         reversals += _undo_step(step, user)
     if not reversals:
         raise ConflictError("This decision has been undone already.")
+    cause_rules.withdraw(decision, user)
     return reversals
 
 

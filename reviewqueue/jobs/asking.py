@@ -40,6 +40,8 @@ class Asker:
                 version = judges.version_row(self.judge.version)
                 known |= judging.keep_judgements(version, answer, said)
         judges.note_working(self.name)
+        if len(known) < len(wanted):
+            raise WaitError(0)  # The answer has been erased, as the job's next run will find.
         return known
 
     def wait_out(self, error: base.JudgeError) -> NoReturn:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from reviewqueue.jobs import (
+    accounts,
     answer_audits,
     calibration,
     causes,
@@ -19,6 +20,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "suspect": judging.find_suspects,
     "recheck": judging.recheck,
     "test_judge": judging.try_judge,
+    **accounts.HANDLERS,
     **answer_audits.HANDLERS,
     **calibration.HANDLERS,
     **causes.HANDLERS,

@@ -128,9 +128,6 @@ class Entry(models.Model):
     def is_held(self) -> bool:
         return self.held_until is not None and self.held_until > timezone.now()
 
-    def is_held_against(self, user: User) -> bool:
-        return self.is_held and self.holder_id != user.pk
-
 
 class Skip(models.Model):
     """Puts an entry last for one reviewer."""

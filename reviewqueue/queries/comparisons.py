@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from citations.reasons import Gate
 from citations.verdicts import Support
@@ -28,8 +28,11 @@ class Reference(NamedTuple):
 
     @property
     def samples(self) -> QuerySet[Sample]:
-        """Those about the judge that have a passage. A citation counts once, as its audit."""
-        chosen = Q(pair_set=self.set_id) if self.set_id else Q(surface=self.surface_id)
+        """Those about the judge that have a passage. A pair counts once, as its audit."""
+        imported = Sample.objects.filter(surface=self.surface_id, pair_set__isnull=False)
+        latest = imported.values("pair_key").annotate(last=Max("pk")).values("last")
+        of_surface = Q(surface=self.surface_id) & (Q(pair_set=None) | Q(pk__in=latest))
+        chosen = Q(pair_set=self.set_id) if self.set_id else of_surface
         audited = Sample.objects.filter(surface=self.surface_id, draw__second=False)
         return (
             Sample.objects.filter(chosen, gate=Gate.SUPPORT, bulk=False, passage__size__gt=0)

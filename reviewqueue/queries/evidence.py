@@ -95,6 +95,8 @@ def _span(stored: Any) -> records.Span | None:
 def whole_text(entry: Entry, name: str) -> Content | None:
     """The entry's prompt or passage, or what its judge was sent, or its reply."""
     standing = standing_of(entry.answer_id)
+    if standing.answer.erased_at:  # Its verdicts may share a judgement with answers that are not.
+        return None
     ids = {"prompt": standing.answer.prompt_id}
     if cited := standing.cited_of(entry):
         ids["passage"] = cited.passage_id

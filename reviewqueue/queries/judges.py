@@ -92,7 +92,7 @@ def cached(version: Version, pairs: Iterable[Pair]) -> dict[Pair, Judgement]:
 
 
 def jobs_of(name: str) -> QuerySet[Job]:
-    on_surface = Q(surface__judge=name)
+    on_surface = Q(surface__judge=name) | Q(surface__audit_judge=name, kind="answer_audit")
     if name == judges.default_name():
         on_surface |= Q(surface__judge="")
     return Job.objects.filter(on_surface, lane=Job.Lane.JUDGE)

@@ -56,6 +56,10 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
     cited = standing.cited_of(entry)
     if cited is None:
         raise RefusedError("This entry is about a whole answer, so it has no claim to repair.")
+    if standing.answer.erased_at:
+        raise RefusedError(
+            "This answer was erased, so it takes no new text. Drop the claim instead."
+        )
     others = [c for c in standing.claim_of(cited).cited if c is not cited and not c.is_stopped]
     texts = Texts(c.passage_id for c in (cited, *others))
     claim, chunk = cited.claim.text, None

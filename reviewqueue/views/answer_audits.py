@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from reviewqueue.actions import answer_audits, judges
+from reviewqueue.actions import judges, surfaces
 from reviewqueue.forms.answer_audits import AuditForm
 from reviewqueue.forms.fields import refusals_on
 from reviewqueue.models import Surface
@@ -25,7 +25,7 @@ def audit_settings(request: Request, pk: int) -> HttpResponse:
     form = AuditForm(surface, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            saved = answer_audits.configure(surface, request.user, form.cleaned_data)
+            saved = surfaces.set_policy(surface.name, request.user, form.cleaned_data)
             told = "are audited" if saved.audit_answers else "are not audited"
             messages.success(request, f"Saved. New answers of {surface} {told}.")
             return redirect("answer-audits")

@@ -5,6 +5,7 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.urls import path
 
+from reviewqueue.actions import history
 from reviewqueue.queries.evidence import whole_text
 from reviewqueue.queries.prompts import shown_prompt
 from reviewqueue.queries.queue import entry_for
@@ -40,8 +41,10 @@ def chunks(request: Request, pk: int) -> HttpResponse:
 @requires(Right.READ)
 def text(request: Request, pk: int, name: str) -> StreamingHttpResponse:
     """Byte for byte as it was stored, so that the prompt matches its hash."""
-    if not (content := whole_text(entry_for(request.user, pk), name)):
+    entry = entry_for(request.user, pk)
+    if not (content := whole_text(entry, name)):
         raise Http404
+    history.log_download(f"the {name} of entry {entry}", request.user, entry.surface)
     return download(iter([content.encoded]), f"{name}-{pk}", "txt")
 
 

@@ -52,6 +52,7 @@ def report_page(request: Request) -> HttpResponse:
         "counts": shown.line.figures.counts,
         "cards": report_parts.cards(lines),
         "soft": [one for one in (shown, *surfaces) if one.line.has_gone_soft],
+        "soft_last_week": _soft_last_week(report, is_overall),
         "by_surface": surfaces,
         "judged": [one for one in surfaces or [shown] if one.line.judges][:_MOST_CORRECTED],
         "by_week": [Shown(line) for line in reversed(lines[first:])],
@@ -66,6 +67,14 @@ def report_page(request: Request) -> HttpResponse:
     }
     context |= _controls(request, report) | _mail(request)
     return render(request, "reports/report.html", context)
+
+
+def _soft_last_week(report: weekly.Report, is_overall: bool) -> list[Shown]:
+    """The page opens on the partial week, where a Monday's reader would miss the warning."""
+    if not report.weeks[-1].is_partial or len(report.weeks) < 2:
+        return []
+    series = [report.overall, *report.by_surface] if is_overall else report.by_surface
+    return [Shown(lines[-2]) for lines in series if lines[-2].has_gone_soft]
 
 
 def _controls(request: Request, report: weekly.Report) -> dict[str, Any]:

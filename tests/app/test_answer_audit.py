@@ -195,7 +195,7 @@ def test_turning_it_off_lifts_the_holds(shop, judge, api, admin):
     make_surface(mode="enforce")
     judge.script = script(BAD_KEY)
     queued(answer())
-    answer_audits.configure(shop, admin, {"audit_answers": False})
+    surfaces.set_policy("shop", admin, {"audit_answers": False})
     run_jobs()
     assert (status(api, admin), Job.objects.count()) == ((False, ["supported"]), 0)
 

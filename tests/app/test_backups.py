@@ -180,7 +180,7 @@ def test_a_backup_of_an_earlier_release_is_loaded_into_its_own_tables_then_upgra
         data = old.run("backup", "-").stdout
         assert ("sessions", "0001_initial") not in archive.Reader(io.BytesIO(data)).migrations
 
-        new.run("export", "queue")  # Sets it up, as the later release.
+        new.run("report")  # Sets it up, as the later release.
         new.run("restore", "-", stdin=data)
         assert (new.count("entry"), new.rows("SELECT * FROM django_session")) == (1, [])
 

@@ -85,11 +85,12 @@ def test_the_text_goes_from_every_column_and_its_neighbour_keeps_all(entries, ad
 
 def test_every_count_and_rate_stays(entries, admin, api):
     def figures():
-        paths = ("/queue", "/reports/weekly", "/calibration", "/causes")
+        paths = ("/queue", "/reports/weekly", "/causes")
         reference = comparisons.Reference(entries[0].surface_id)
         compared = comparisons.compare(reference, comparisons.versions_tried(reference))
         assert compared.shared
         replies = [api(admin).get(path) for path in paths]
+        replies.append(api(admin).get("/calibration", surface="shop"))
         assert {reply.status_code for reply in replies} == {200}
         return (
             [reply.json() for reply in replies],

@@ -12,10 +12,12 @@ import pytest
 from openpyxl import Workbook
 
 from tests.making import answer, failure, lines
-from tests.processes import Install
+from tests.processes import Install, wait_for
 
 MB = 1024 * 1024
 MEMORY_CAP = 400 * MB
+_CELL = b'<c t="inlineStr"><is><t>'
+_HEADERS = b"<row>%sclaim</t></is></c>%ssupport</t></is></c></row>" % (_CELL, _CELL)
 
 
 def packed(opening, filler, megabytes):
@@ -24,29 +26,28 @@ def packed(opening, filler, megabytes):
     return gzip.compress(opening) + block * megabytes
 
 
-def workbook(swollen_part, opening, megabytes):
+def workbook(megabytes):
+    """With one cell of that size."""
+    swollen_part = "xl/worksheets/sheet1.xml"
     book, saved, swollen = Workbook(), io.BytesIO(), io.BytesIO()
-    book.active.append(["claim", "support"])
     book.save(saved)
     with zipfile.ZipFile(saved) as old, zipfile.ZipFile(swollen, "w", 8, compresslevel=1) as new:
         for name in set(old.namelist()) - {swollen_part}:
             new.writestr(name, old.read(name))
         with new.open(swollen_part, "w", force_zip64=True) as part:
-            part.write(opening)
+            part.write(b"<worksheet><sheetData>" + _HEADERS + b"<row>" + _CELL)
             for _ in range(megabytes):
                 part.write(b"a" * MB)
+            part.write(b"</t></is></c></row></sheetData></worksheet>")
     return swollen.getvalue()
 
 
-_CELL = b'<worksheet><sheetData><row><c t="inlineStr"><is><t>'
 _CITING = [{"claim_text": "A.", "citations": ["1"] * 2_001}]
 OVER = {
     "record": ("record_bytes", lambda: lines(failure(prompt="a" * 17 * MB))),
     "gzip line": ("record_bytes", lambda: packed(b'{"claim": "', b"a", 600)),
     "gzip cell": ("record_bytes", lambda: packed(b'claim,support\n"', b"a", 600)),
-    "gzip file": ("upload_bytes", lambda: packed(b'{"claim": "', b"a", 1_100)),
-    "xlsx cell": ("record_bytes", lambda: workbook("xl/worksheets/sheet1.xml", _CELL, 500)),
-    "xlsx file": ("upload_bytes", lambda: workbook("xl/worksheets/sheet1.xml", _CELL, 1_100)),
+    "xlsx cell": ("record_bytes", lambda: workbook(500)),
     "chunks": ("chunks", lambda: lines(answer(chunks=[f"Text {n}" for n in range(2_001)]))),
     "citations": ("citations", lambda: lines(answer(claims=_CITING))),
     "markers": ("citations", lambda: lines(answer("It is so [1]. " * 200_000))),
@@ -78,7 +79,7 @@ class TestUnderAMemoryCap:
         assert "Traceback" not in done.stderr
         assert install.count("answer") == 0
 
-    def test_the_api_names_the_limit_of_a_body_and_carries_on(self, install):
+    def test_the_server_names_the_limits_of_a_body_and_an_upload_and_carries_on(self, install):
         token, server = install.token(), install.serve()
         resource.prlimit(server.pid, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
         client = install.api(server, token)
@@ -86,4 +87,7 @@ class TestUnderAMemoryCap:
             refused = client.post("/records", content=body)
             assert refused.status_code == 413
             assert "body_bytes" in json.dumps(refused.json())
+        assert "upload_bytes" in install.upload_file(server, workbook(1_100)).text
+        install.upload_file(server, packed(lines(failure()) + b'{"claim": "', b"a", 1_100))
+        wait_for(lambda: install.count("upload", "error LIKE '%upload_bytes%'"))
         assert client.get("/queue").status_code == 200

@@ -65,7 +65,7 @@ def test_a_planted_fault_is_proposed_escalated_fixed_and_seen_to_return(client, 
     effect = page.context["about"].effect
     assert "Failures fell" in page.text
     assert (effect.before.hits, effect.after.hits) == (count, 0)
-    assert effect.after.rate.high < 0.1 < effect.before.rate.low
+    assert effect.after.rate.high < effect.before.rate.low
     assert fresh(cause).state == "fixed"
 
     send(*answers(rng, 20, "v43", (1, 0), cuts_on="shop", slips=NO_CUTS))

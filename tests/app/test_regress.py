@@ -3,9 +3,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from reviewqueue.actions import undo
+from reviewqueue.actions import bulk, undo
 from reviewqueue.actions.exports import export
-from reviewqueue.models import Answer, Decision, Entry
+from reviewqueue.choices import Choice
+from reviewqueue.models import Answer, Entry
 from reviewqueue.queries.regressions import regression_rows
 from tests.app.offline import run
 from tests.judges.endpoint import BAD_KEY
@@ -140,13 +141,13 @@ def test_an_imported_verdict_is_replayed_where_the_row_has_enough(regress, revie
 
 
 def test_only_standing_single_decisions_on_kept_evidence_are_exported(reviewer):
-    twice, undone, bulk, erased, elsewhere, _ = queued(
+    twice, undone, in_bulk, erased, elsewhere, _ = queued(
         *(failure() for _ in range(4)), failure(surface="bank"), failure()
     )
     escalate(twice, reviewer)
     repair(twice, reviewer)
     undo.undo(accept(undone, reviewer), reviewer)
-    Decision.objects.filter(pk=accept(bulk, reviewer).pk).update(bulk="0" * 32)
+    bulk.decide_all(Entry.objects.filter(pk=in_bulk.pk), reviewer, Choice("accept"))
     Answer.objects.filter(pk=erased.answer_id).update(erased_at=accept(erased, reviewer).made_at)
     accept(elsewhere, reviewer)
     rows = regression_rows(make_user("manager", limited_to=["shop"]))

@@ -16,9 +16,7 @@ from tests.making import Api, answer, failure, make_user, queued
 
 pytestmark = pytest.mark.django_db
 
-_CHANGES_BY_ITSELF = re.compile(
-    r'name="csrfmiddlewaretoken" value="\w+"|<time.*?</time>|^reviewqueue_\w+_seconds.*', re.M
-)
+_FORM_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 _BODIES = {"api:decide": '{"outcome": "accept"}', "api:merge_cause": '{"into": 1}'}
 _WITH_TOKEN = ("api:", "metrics")
 
@@ -100,14 +98,14 @@ def test_a_limited_user_finds_nothing_of_another_surface(role, addresses, ask):
     assert wrong == []
 
 
-def test_another_surfaces_traffic_moves_nothing_that_a_limited_user_sees(admin, judge, ask):
+def test_another_surfaces_traffic_moves_nothing_that_a_limited_user_sees(admin, judge, ask, clock):
     outsider = make_user("owner", "outsider", limited_to=["shop"])
     queued(failure(), answer("Refunds are paid within 45 days [1]."))
     lists = {name: reverse(name) for name, p in routes.patterns().items() if not p.converters}
 
     def seen():
         said = {name: ask(outsider, name, "GET", address).said for name, address in lists.items()}
-        return {name: _CHANGES_BY_ITSELF.sub("", text) for name, text in said.items()}
+        return {name: _FORM_TOKEN.sub("", text) for name, text in said.items()}
 
     seen()  # The first request makes the token.
     before = seen()
@@ -119,7 +117,7 @@ def test_no_page_needs_more_queries_as_the_data_grows(addresses, admin, judge, a
     def counts():
         found = {}
         for name, method, address in requests(addresses):
-            if method == "GET":
+            if method == "GET" and name != "export":  # That streams, one prompt at a time.
                 with CaptureQueriesContext(connection) as queries:
                     ask(admin, name, method, address)
                 found[name] = len(queries)

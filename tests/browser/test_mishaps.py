@@ -75,7 +75,7 @@ def test_after_the_sign_in_expired_one_signs_in_beside_and_goes_on(page):
     accept_fails(page, "You are signed out")
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Sign in in a new tab").click()
-    opened.value.get_by_label("Username").fill("reviewer")
+    opened.value.get_by_label("User name").fill("reviewer")
     opened.value.get_by_label("Password").fill(PASSWORD)
     opened.value.get_by_role("button", name="Sign in").click()
     opened.value.wait_for_url("**/queue/")

@@ -28,7 +28,7 @@ def test_three_decisions_reach_the_samples_the_causes_and_the_report(page_for, r
     queued(*(failure(claim=f"Refunds are paid in {how}.") for how in ("cash", "gold", "salt")))
     page = page_for(None)
     page.goto("/")
-    page.get_by_label("Username").fill("reviewer")
+    page.get_by_label("User name").fill("reviewer")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     page.get_by_role("button", name="Review Partial support").click()

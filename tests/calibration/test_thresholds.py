@@ -72,7 +72,8 @@ def test_the_whole_loop_with_a_judge_that_is_too_strict(shop, reviewer, as_admin
     form = dict(re.findall(r'type="hidden" name="(yes|target)" value="(.*?)"', preview.text))
     assert "Applied." in as_admin.post(APPLY, form | {"judge_again": "on"}, follow=True).text
     run_jobs()
-    assert max(open_scores(shop)) < fit.thresholds.yes < 0.5
+    waiting = Entry.objects.filter(state="open").exclude(citation__samples__supported=False)
+    assert max(shop.scores[entry.claim.text] for entry in waiting) < fit.thresholds.yes < 0.5
     assert measured().estimate.false_pass.value <= target
 
     second = week(240)
@@ -150,6 +151,7 @@ def test_audits_carry_over_to_a_new_threshold_by_their_chance(shop, surface, adm
 
 
 def test_a_new_judge_is_measured_on_the_old_audits(shop, surface, admin, reviewer, judge, as_admin):
+    make_surface(judge=NAME)
     [entry] = shop.log([(0.9, True), (0.8, True), (0.05, False)])
     repair(entry, reviewer)
     shop.audit(reviewer)
@@ -171,7 +173,7 @@ def test_enforcing_needs_100_blind_labels_and_a_bound_under_the_limit(shop, admi
     def enforce(**more):
         return surfaces.set_policy("shop", admin, {"mode": "enforce", **more})
 
-    shop.log([(0.9, True)] * 50 + [(0.8, False)] * 2 + [(0.3, False)] * 48)
+    queued(*map(shop.answer, [(0.9, True)] * 50 + [(0.8, False)] * 2 + [(0.3, False)] * 48))
     shop.audit(reviewer, most=99)
     with pytest.raises(RefusedError, match="it has 99 of the 100 blind labels needed"):
         enforce()

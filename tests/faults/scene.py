@@ -1,14 +1,11 @@
 """An install with a judge that says no, so that each answer ends as exactly one entry."""
 
 import itertools
-import re
 import threading
-
-import httpx
 
 from tests.faults import tripwires
 from tests.judges.endpoint import Endpoint
-from tests.making import PASSWORD, REFUNDS, answer, lines
+from tests.making import REFUNDS, answer, lines
 from tests.processes import Install, wait_for
 
 EVIDENCE = "vouchers"  # In every claim, and so in no log.
@@ -64,21 +61,8 @@ class Scene(Install):
         return response.json()["id"]
 
     def upload(self, records, before_start=lambda: None):
-        """Send a file through the import page, as the admin."""
-        link = re.search(r"/welcome/\S+", self.run("user", "link", "admin").out)[0]
-        with httpx.Client(base_url=self.server.url, timeout=60, trust_env=False) as browser:
-
-            def submit(path, files=None, **data):
-                browser.get(path)
-                data["csrfmiddlewaretoken"] = browser.cookies["reviewqueue_csrf"]
-                response = browser.post(path, data=data, files=files)
-                assert response.status_code == 302, response.text
-                return response.headers["location"]
-
-            submit(link, password=PASSWORD, again=PASSWORD)
-            preview = submit("/import/", {"file": ("answers.jsonl", lines(*records))})
-            before_start()
-            submit(preview, start="1")
+        page = self.upload_file(self.server, lines(*records), before_start)
+        assert page.status_code == 302, page.text
 
     def hold_judge(self):
         """The judge keeps every caller waiting until the returned event is set."""

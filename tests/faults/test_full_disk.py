@@ -51,7 +51,7 @@ def test_an_upload_outlasts_a_full_disk_and_finishes_by_itself(cramped, disk):
     cramped.open()
     records = bulky(10)
     cramped.upload(records, before_start=lambda: disk.fill(leaving=100_000))
-    wait_for(lambda: cramped.end_waits() or cramped.logs().count("waiting for the database") > 5)
+    wait_for(lambda: "upload job 1 is waiting for the database" in cramped.logs())
     cramped.assert_whole([])
     disk.free()
     cramped.assert_settles(records)

@@ -81,6 +81,8 @@ class History:
                 self.change_policy()
             self.random.choice(often + seldom)()
             self.watch_queue()
+        self.judge_again()
+        self.watch_queue()
         self.log_answers()  # These stay pending.
         self.watch_queue()
 
