@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from django.db.models import Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from citations.verdicts import Support
@@ -78,7 +80,7 @@ def supersede(entries: Sequence[Entry]) -> None:
         entry.state = Entry.State.SUPERSEDED
     Entry.objects.filter(pk__in=[entry.pk for entry in entries]).update(
         state=Entry.State.SUPERSEDED,
-        closed_at=timezone.now(),
+        closed_at=Coalesce("closed_at", Value(timezone.now())),  # When it left the queue.
         decision=None,
         holder=None,
         held_until=None,

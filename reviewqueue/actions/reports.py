@@ -22,13 +22,10 @@ FirstVerdicts = dict[Cited, Verdict]
 def recount(standings: Sequence[Standing]) -> None:
     """Called whenever answers arrive or gain verdicts. Failure records have no tally."""
     logged = {s: _first_verdicts(s) for s in standings if not s.answer.is_failure}
-    calls = {
-        s: min(first.values(), key=_order).judgement_id for s, first in logged.items() if first
-    }
-    asked = [pk for pk in calls.values() if pk]
+    asked = {v.judgement_id for first in logged.values() for v in first.values() if v.judgement_id}
     versions = dict(Judgement.objects.filter(pk__in=asked).values_list("pk", "version"))
     AnswerTally.objects.bulk_create(
-        [_tally(s, first, versions.get(calls.get(s) or 0)) for s, first in logged.items()],
+        [_tally(s, first, versions) for s, first in logged.items()],
         update_conflicts=True,
         unique_fields=["answer"],
         update_fields=_REWRITTEN,
@@ -54,10 +51,6 @@ def rebuild() -> Iterator[int]:
         yield len(page)
 
 
-def _order(verdict: Verdict) -> int:
-    return verdict.pk
-
-
 def _first_verdicts(standing: Standing) -> FirstVerdicts:
     """Outside the sample only failures get judged, on request, and would bias the rate."""
     first: FirstVerdicts = {}
@@ -68,7 +61,9 @@ def _first_verdicts(standing: Standing) -> FirstVerdicts:
     return first
 
 
-def _tally(standing: Standing, first: FirstVerdicts, judge_version: int | None) -> AnswerTally:
+def _tally(standing: Standing, first: FirstVerdicts, versions: dict[int, int]) -> AnswerTally:
+    """`versions` has the judge version of each judgement."""
+    judges = [versions[v.judgement_id] for v in first.values() if v.judgement_id]
     answer = standing.answer
     passed = {c for c, v in first.items() if v.result == Support.YES and not c.missing_numbers}
     citations = [cited for cited in standing if cited.citation]
@@ -81,7 +76,8 @@ def _tally(standing: Standing, first: FirstVerdicts, judge_version: int | None) 
         surface_id=answer.surface_id,
         given_at=answer.given_at,
         weight=1 / answer.judging_probability if answer.sampled else 1.0,
-        judge_version_id=judge_version,
+        judge_version_id=min(judges, default=None),
+        last_judge_version_id=max(judges, default=None),
         check_seconds=_check_seconds(answer, citations),
         checked=provenance[Provenance.PASS] + provenance[Provenance.FAIL],
         verified=provenance[Provenance.PASS],

@@ -34,6 +34,7 @@ FaultKind = Literal[
     "dropped_chunk",
     "cut_log",
     "no_chunks_logged",
+    "runaway",
 ]
 
 

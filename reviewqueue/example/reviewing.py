@@ -22,6 +22,8 @@ from reviewqueue.roles import Role
 LEFT_TO_THE_VISITOR = 5  # The mistakes of this many last days stay open.
 _DAYS_WAITED = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 6, 11)
 _DAYS_PUT_OFF = 5
+_MOST_ROUNDS = 150
+_WORDS_COMPARED = 60  # An entry has only the start of a long claim.
 _ACCEPTED_BECAUSE = {
     "wrong_locator": "The printed handbook counts its cover, so this is the page that staff see.",
     "unverifiable": "The log was cut short, but the quote is in the handbook.",
@@ -124,6 +126,12 @@ class Team:
                 self.clock.spend(15)
                 blind_audits.label(draw, auditor, said)
 
+    def audit_until_a_false_pass(self, surface: Surface) -> None:
+        flags = _open_entries().filter(reason="audit_flag")
+        for _ in range(_MOST_ROUNDS):
+            if not flags.exists():
+                self.audit(surface, len(self.reviewers))
+
     def act_as_a_visitor(self) -> None:
         """Do what a visitor is likely to, so that the recording covers that too."""
         reviewer = self.reviewers[0]
@@ -151,4 +159,4 @@ def _open_entries() -> QuerySet[Entry]:
 
 
 def _words(claim: str) -> str:
-    return " ".join(re.findall(r"\w+", claim))
+    return " ".join(re.findall(r"\w+", claim)[:_WORDS_COMPARED])

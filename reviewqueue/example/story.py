@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from citations.formats import read_records
 from citations.reasons import REASONS, Family
-from reviewqueue.actions import accounts, bulk, causes, intake, surfaces, undo, uploads
+from reviewqueue.actions import accounts, bulk, causes, comparisons, intake, surfaces, undo, uploads
 from reviewqueue.choices import Choice
 from reviewqueue.example import clock, content, logs, replay, traffic
 from reviewqueue.example.reviewing import Team, run_jobs
@@ -113,6 +113,9 @@ class Story:
         self.team.review(day)
         for name, labels in _AUDITS.get(day, {}).items():
             self.team.audit(self.surfaces[name], labels)
+        if day == 1:
+            self.team.audit_until_a_false_pass(self.surfaces["support-bot"])
+            comparisons.try_judges([replay.JUDGE], self.surfaces["support-bot"], self.admin)
         run_jobs()
 
     def _send_answers(self, day: int) -> None:

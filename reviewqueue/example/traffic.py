@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
+from citations.verdicts import Support
 from reviewqueue.example.content import Assistant, FaultKind, Release, Sentence, Slip, Topic
 
+_REPEATS = 600
 DAYS = 62
 
 
@@ -42,7 +44,8 @@ def exchanges_on(assistant: Assistant, day: int) -> Iterator[Exchange]:
         yield replace(exchange, fault="copied_example") if is_copied else exchange
     for fault in assistant.faults:
         if day in fault.days:
-            yield replace(_sound(assistant, day, chance(fault.kind)), fault=fault.kind)
+            exchange = replace(_sound(assistant, day, chance(fault.kind)), fault=fault.kind)
+            yield _run_away(exchange) if fault.kind == "runaway" else exchange
     for topic in assistant.topics:
         for number, slip in enumerate(topic.slips):
             if day in slip.days:
@@ -55,6 +58,13 @@ def _sound(assistant: Assistant, day: int, chance: Random) -> Exchange:
     if len(sentences) > 3 and chance.random() < 0.6:
         del sentences[chance.randrange(1, len(sentences))]
     return _exchange(assistant, day, chance, topic, sentences)
+
+
+def _run_away(exchange: Exchange) -> Exchange:
+    """The model repeats itself to its token limit, in a claim too long for the local judge."""
+    *sound, last = exchange.sentences
+    text = last.text.replace(" [", f"{', and so on' * _REPEATS} [", 1)
+    return replace(exchange, sentences=[*sound, Sentence(text=text, truth=Support.NO)])
 
 
 def _slipped(assistant: Assistant, day: int, chance: Random, topic: Topic, slip: Slip) -> Exchange:

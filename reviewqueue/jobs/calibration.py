@@ -75,7 +75,7 @@ def try_samples(name: str, reference: Sequence[int | None], after: int) -> None:
     done = Trial.objects.filter(
         version__key=version_key(asker.judge.version), support__in=USABLE_SUPPORT
     )
-    untried = chosen.samples.exclude(pk__in=done.values("sample"))
+    untried = chosen.samples.filter(passage__size__gt=0).exclude(pk__in=done.values("sample"))
     with_text = untried.select_related("passage", "citation__claim__answer")
     if not (batch := page_after(with_text, after, SAMPLES_AT_ONCE)):
         return

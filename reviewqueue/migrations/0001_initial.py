@@ -1718,6 +1718,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "last_judge_version",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewqueue.judgeversion",
+                    ),
+                ),
+                (
                     "surface",
                     models.ForeignKey(
                         db_index=False,

@@ -21,6 +21,10 @@ class AnswerTally(models.Model):
     judge_version = models.ForeignKey(
         JudgeVersion, models.PROTECT, null=True, related_name="+", db_index=False
     )
+    # Another one where the first left errors, which were judged again later.
+    last_judge_version = models.ForeignKey(
+        JudgeVersion, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     check_seconds = models.FloatField(null=True)  # Null unless a judge has done all it owed.
 
     checked = models.IntegerField(default=0)  # Citations that passed or failed provenance.

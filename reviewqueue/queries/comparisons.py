@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from citations.reasons import Gate
 from citations.verdicts import Support
@@ -34,8 +34,10 @@ class Reference(NamedTuple):
         of_surface = Q(surface=self.surface_id) & (Q(pair_set=None) | Q(pk__in=latest))
         chosen = Q(pair_set=self.set_id) if self.set_id else of_surface
         audited = Sample.objects.filter(surface=self.surface_id, draw__second=False)
+        # What judges said of a pair still counts once its text is erased.
+        has_text = Q(passage__size__gt=0) | Exists(Trial.objects.filter(sample=OuterRef("pk")))
         return (
-            Sample.objects.filter(chosen, gate=Gate.SUPPORT, bulk=False, passage__size__gt=0)
+            Sample.objects.filter(chosen, has_text, gate=Gate.SUPPORT, bulk=False)
             .exclude(draw__second=True)
             .exclude(decision__isnull=False, citation__in=audited.values("citation"))
         )

@@ -83,7 +83,7 @@ def test_the_text_goes_from_every_column_and_its_neighbour_keeps_all(entries, ad
     assert texts <= {content.text for content in Content.objects.all()}
 
 
-def test_every_count_and_rate_stays(entries, admin, api):
+def test_every_count_and_rate_stays(clock, entries, admin, api):
     def figures():
         paths = ("/queue", "/reports/weekly", "/causes")
         reference = comparisons.Reference(entries[0].surface_id)

@@ -12,7 +12,7 @@ import pytest
 from openpyxl import Workbook
 
 from tests.making import answer, failure, lines
-from tests.processes import Install, wait_for
+from tests.processes import Install
 
 MB = 1024 * 1024
 MEMORY_CAP = 400 * MB
@@ -87,7 +87,6 @@ class TestUnderAMemoryCap:
             refused = client.post("/records", content=body)
             assert refused.status_code == 413
             assert "body_bytes" in json.dumps(refused.json())
-        assert "upload_bytes" in install.upload_file(server, workbook(1_100)).text
-        install.upload_file(server, packed(lines(failure()) + b'{"claim": "', b"a", 1_100))
-        wait_for(lambda: install.count("upload", "error LIKE '%upload_bytes%'"))
+        for file in (workbook(1_100), packed(lines(failure()), b"\n", 1_100)):
+            assert "upload_bytes" in install.upload_file(server, file).text
         assert client.get("/queue").status_code == 200

@@ -107,7 +107,12 @@ def fill(citations, start, end):
     insert(
         AnswerTally,
         answers,
-        **{"answer": "answer", "judge_version": version, "check_seconds": "random()"},
+        **{
+            "answer": "answer",
+            "judge_version": version,
+            "last_judge_version": version,
+            "check_seconds": "random()",
+        },
         **dict.fromkeys(("checked", "claims", "cited_claims"), "count(*)"),
         **dict.fromkeys(("verified", "judged", "verified_judged", "judged_claims"), verified),
         **dict.fromkeys(("supported", "verified_supported"), passes),

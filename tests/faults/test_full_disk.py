@@ -50,7 +50,13 @@ def test_a_full_disk_is_named_stores_no_half_record_and_needs_no_restart(cramped
 def test_an_upload_outlasts_a_full_disk_and_finishes_by_itself(cramped, disk):
     cramped.open()
     records = bulky(10)
-    cramped.upload(records, before_start=lambda: disk.fill(leaving=100_000))
+
+    def fill():
+        if not cramped.environ["DATABASE_URL"]:
+            cramped.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the import would reuse its space.
+        disk.fill(leaving=100_000)
+
+    cramped.upload(records, before_start=fill)
     wait_for(lambda: "upload job 1 is waiting for the database" in cramped.logs())
     cramped.assert_whole([])
     disk.free()

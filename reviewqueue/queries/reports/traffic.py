@@ -22,6 +22,7 @@ _RATES = {
     "citation_coverage": ("cited_claims", "claims", False),
     "unsupported_claim_rate": ("unsupported_claims", "judged_claims", True),
 }
+_JUDGES = ("judge_version", "last_judge_version")
 _COUNTS = (
     *(column for hits, total, _ in _RATES.values() for column in (hits, total)),
     *("unverified", "pending", "errors"),
@@ -64,7 +65,7 @@ def count_answers(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) 
         aggregates |= sums_for(hits, total)
     rows = (
         tallies(surfaces, weeks)
-        .values("surface", "weight", "judge_version", week=week_index("given_at", weeks))
+        .values("surface", "weight", *_JUDGES, week=week_index("given_at", weeks))
         .annotate(
             answers=Count("*"),
             answers_judged=Count("check_seconds"),
@@ -86,8 +87,7 @@ def _add_answers(figures: Figures, row: Mapping[str, Any]) -> None:
     figures.counts.update({name: row[f"sum_{name}"] for name in _COUNTS})
     figures.counts.update(answers=row["answers"], answers_judged=row["answers_judged"])
     figures.seconds["checking"] += row["checking"]
-    if row["judge_version"]:
-        figures.judge_versions.add(row["judge_version"])
+    figures.judge_versions |= {row[name] for name in _JUDGES if row[name]}
 
 
 def count_entries(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:

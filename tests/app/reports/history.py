@@ -78,11 +78,12 @@ class History:
         for step in range(steps):
             self.clock.skip(minutes=self.random.randint(1, 1800))
             if step == steps // 2:
+                self.log_answers()
+                self.work()
                 self.change_policy()
+                self.judge_again()
             self.random.choice(often + seldom)()
             self.watch_queue()
-        self.judge_again()
-        self.watch_queue()
         self.log_answers()  # These stay pending.
         self.watch_queue()
 
@@ -151,7 +152,7 @@ class History:
 
     def judge_again(self):
         self.work()
-        for entry in self._some(6, reason__in=["judge_error", "no_support", "number_mismatch"]):
+        for entry in self._some(6, reason__in=["judge_error", "no_support", "partial_support"]):
             if cited := self._cited(entry):
                 judging.judge_again(entry, self.reviewer)
                 self._ask(cited)
