@@ -1,6 +1,7 @@
 from functools import cache
 
 import pytest
+from django.db import connection
 from hypothesis import settings
 
 from tests.judges.endpoint import Endpoint
@@ -37,3 +38,12 @@ def judge(monkeypatch):
         for name, value in {**endpoint.environ, "REVIEWQUEUE_JUDGE": "openai:scripted"}.items():
             monkeypatch.setenv(name, value)
         yield endpoint
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Autovacuum sees only rolled-back rows, and would have every query planned for none."""
+    if connection.vendor == "postgresql":
+        with django_db_blocker.unblock(), connection.cursor() as cursor:
+            for table in connection.introspection.table_names(cursor):
+                cursor.execute(f'ALTER TABLE "{table}" SET (autovacuum_enabled = false)')

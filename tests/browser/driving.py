@@ -17,13 +17,13 @@ expect.set_options(timeout=15_000)
 
 
 @contextmanager
-def launch():
+def launch(*flags):
     path = os.environ.get("REVIEWQUEUE_TEST_CHROMIUM") or next(
         filter(None, map(shutil.which, _NAMES)), None
     )
     need(path, "Chromium on PATH, or in REVIEWQUEUE_TEST_CHROMIUM")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=list(_QUIET))
+        browser = playwright.chromium.launch(executable_path=path, args=[*_QUIET, *flags])
         yield browser
         browser.close()
 
