@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from citations.numbers.quantities import Hedge, hedge_of, quantities
+from citations.numbers.quantities import Hedge, hedge_of, is_limit, quantities
 from citations.numbers.reading import Number, read_numbers
 from citations.numbers.shortcuts import unsettled
 from citations.numbers.units import Measure, measure, unnumbered_measures
@@ -79,6 +79,8 @@ class _Text:
         alike = [held for held in self.numbers if self._is_same_kind(wanted, held)]
         if equal := [held for held in alike if _is_equal(wanted, held)]:
             return any(hedge_of(self.text, held) is not _OPPOSITES.get(hedge) for held in equal)
+        if is_limit(claim, wanted) and any(self._sets_limit(held, hedge) for held in alike):
+            hedge = Hedge.EXACT  # "Up to €45" does not bear out "up to €65".
         if any(self._is_within(claim, wanted, hedge, held) for held in alike):
             return True
         if self._holds_period(claim, wanted) or self._holds_converted(claim, wanted, hedge):
@@ -92,6 +94,9 @@ class _Text:
         text = self.text
         read = read_numbers(text)
         return list({(n.values, text[max(0, n.start - 12) : n.end + 8]): n for n in read}.values())
+
+    def _sets_limit(self, held: Number, hedge: Hedge) -> bool:
+        return is_limit(self.text, held) and hedge_of(self.text, held) is hedge
 
     def _is_same_kind(self, wanted: Number, held: Number) -> bool:
         if wanted.is_percent == held.is_percent:

@@ -58,6 +58,10 @@ _HEDGES = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_LIMIT = re.compile(
+    r"\b(?:up to|at (?:most|least)|(?:max|min)imum of|not? (?:more|less|fewer) than) \Z",
+    re.IGNORECASE,
+)
 _HEDGE_AFTER = re.compile(
     r"(?P<over>\+|(?: \w+)? (?:or|and) (?:more|over|above|older|higher)\b|以上|多)"
     r"|(?P<under>(?: \w+)? (?:or|and) (?:less|fewer|under|below|younger|lower)\b|以下|以内)"
@@ -89,6 +93,11 @@ def hedge_of(text: str, number: Number) -> Hedge:
     before = re.sub(r"(?<![\d.,])[\d.,]+%? ?(?:[-–]|to|and) ?\Z", "", before)
     found = _HEDGES.search(before) or _HEDGE_AFTER.match(text, number.end)
     return Hedge[found.lastgroup.upper()] if found and found.lastgroup else Hedge.EXACT
+
+
+def is_limit(text: str, number: Number) -> bool:
+    """Whether it is a ceiling or a floor, such as "up to 20", rather than a rounded count."""
+    return bool(_LIMIT.search(text[max(0, number.start - 20) : number.start]))
 
 
 def _is_quantity(text: str, number: Number) -> bool:

@@ -60,6 +60,8 @@ from tests.needs import public_rows
         ("50+ staff", "53 staff"),
         ("under 5%", "1.2%"),
         ("no more than 50 staff", "45 staff"),
+        ("up to 48 hours", "up to 2 days"),
+        ("over 1,000 staff", "more than 1,200 staff"),
     ],
 )
 def test_a_number_is_found_in_any_usual_spelling(claim, passage):
@@ -95,6 +97,9 @@ def test_a_number_is_found_in_any_usual_spelling(claim, passage):
         ("sold by Acme to 40 shops", "sold to 30 shops", "40"),
         ("about 100 staff", "111 staff", "100"),
         ("over 50 staff", "45 staff in 2019", "50"),
+        ("Meals are covered up to €65.", "Meals are covered up to €45 a day.", "€65"),
+        ("Return it in up to 30 days.", "You have at most 14 days.", "30"),
+        ("Drivers must be at least 18.", "Drivers must be at least 21 years old.", "18"),
         ("over 50 staff", "under 50 staff", "50"),
         ("under 5%", "7%", "5%"),
         ("退款需要30天", "退款需要14天", "30"),
