@@ -7,7 +7,7 @@ from importlib.metadata import version
 import django
 from django.core.management import execute_from_command_line, load_command_class
 
-from reviewqueue import environment
+from reviewqueue import environment, garbage
 
 COMMANDS = {
     "demo": "Try it on an invented example",
@@ -67,6 +67,7 @@ def _run(program: str, name: str, arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewqueue.settings"  # Not another project's.
     django.setup()
     command = load_command_class("reviewqueue", _MODULES.get(name, name))
+    garbage.collect_less()
     command.run_from_argv([program, name, *arguments])
 
 

@@ -7,14 +7,17 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 
-from reviewqueue import checks
+from reviewqueue import checks, garbage
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewqueue.settings")
 
 _django = get_wsgi_application()
 if _problems := checks.in_words():  # A mistyped DATABASE_URL must not fall back to SQLite.
     raise ImproperlyConfigured(_problems)
+get_resolver().check()  # Loads the views now, so that forked workers share them.
+garbage.collect_less()
 
 _LENGTH_REQUIRED = json.dumps({"detail": "Send the body with a Content-Length."}).encode()
 

@@ -13,6 +13,7 @@ from citations.formats.options import Limits, Options
 from citations.formats.streams import EXCERPT, Overlong, is_over, lines_of
 
 _decoder = json.JSONDecoder(strict=False)  # A raw tab in a string can only mean a tab.
+_strict_decoder = json.JSONDecoder()
 _PADDING = " \t\r\n\ufeff\x1a\x1e"
 _OBJECT_LINE = re.compile(r"[\r\n]\{[^\r\n]*(\}[ \t]*[\r\n]|$)")
 _BETWEEN = re.compile(rf"[{_PADDING},]*")
@@ -140,11 +141,20 @@ class _Scanner:
         """The next value's text. One that is too long is returned cut, but still too long."""
         self._kept, self._kept_length = [], 0
         opener = self._text[self.position]
+        if opener == "{" and (end := self._end_of_valid_object()):
+            return self.advance(end)
         if opener in "{[":
             self._skip_nested(opener)
         else:
             self._skip_scalar()
         return "".join(self._kept).rstrip(_PADDING + ",")
+
+    def _end_of_valid_object(self) -> int | None:
+        """The usual case, and many times faster than stepping through it."""
+        try:
+            return _strict_decoder.raw_decode(self._text, self.position)[1]
+        except (ValueError, RecursionError):
+            return None
 
     def _skip_scalar(self) -> None:
         if self._take() == '"':

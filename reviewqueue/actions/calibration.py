@@ -14,6 +14,8 @@ from reviewqueue.queries.standing import Standing
 def add_samples(decisions: Sequence[Decision]) -> None:
     """An accept says the check was too strict; repairing a judge's failure says it was right."""
     telling = {decision.entry_id: decision for decision in decisions if _tells(decision)}
+    if not telling:
+        return
     evidence = Entry.objects.filter(pk__in=telling, answer__erased_at=None).values_list(
         "pk", "claim__text", "citation__passage", "citation__chunk__content"
     )

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from citations.reasons import Gate
@@ -14,7 +14,7 @@ from reviewqueue.actions import calibration, causes, contents, jobs, judging, we
 from reviewqueue.choices import Choice, NewCause
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import Cause, Decision, Entry, Job, Outcome, Repair, User
-from reviewqueue.queries.queue import open_on_claim
+from reviewqueue.queries.queue import open_on_claim, with_claim
 from reviewqueue.queries.rechecks import Recheck, recheck
 from reviewqueue.roles import Right
 
@@ -23,6 +23,9 @@ STATE_AFTER: dict[str, Entry.State] = {
     Outcome.REPAIR: Entry.State.REPAIRED,
     Outcome.ESCALATE: Entry.State.ESCALATED,
 }
+_LATEST_DECISION = Subquery(
+    Decision.objects.filter(entry=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+)
 
 
 @transaction.atomic
@@ -30,11 +33,11 @@ def decide(entry: Entry, reviewer: User, choice: Choice) -> Decision:
     """Sent twice, the same choice decides once and returns the same decision."""
     reviewer.require(Right.DECIDE)
     locks.lock_requests([entry.request_key])
-    entry = Entry.objects.get(pk=entry.pk)
+    entry, on_claim = with_claim(entry.pk, entry.request_key)
     refuse_if_incomplete(choice)
     if entry.decision and _is_repeat(entry.decision, entry, reviewer, choice):
         return entry.decision
-    _refuse_unless_free(entry, reviewer, choice)
+    _refuse_unless_free(entry, on_claim, reviewer, choice)
     repair = _repair_fields(entry, choice) if choice.outcome == Outcome.REPAIR else {}
     cause = causes.find_or_open(choice.cause, entry.reason, reviewer) if choice.cause else None
     return record([entry], reviewer, choice, cause, **repair)[0]
@@ -72,7 +75,9 @@ def _is_repeat(made: Decision, entry: Entry, reviewer: User, choice: Choice) -> 
     )
 
 
-def _refuse_unless_free(entry: Entry, reviewer: User, choice: Choice) -> None:
+def _refuse_unless_free(
+    entry: Entry, on_claim: list[Entry], reviewer: User, choice: Choice
+) -> None:
     repairs_later = entry.state == Entry.State.ESCALATED and choice.outcome == Outcome.REPAIR
     if entry.decision and not repairs_later:
         raise ConflictError(
@@ -80,9 +85,8 @@ def _refuse_unless_free(entry: Entry, reviewer: User, choice: Choice) -> None:
         )
     if entry.state == Entry.State.SUPERSEDED:
         raise ConflictError(f"Entry {entry} was closed by a later verdict.")
-    held = open_on_claim(entry).filter(held_until__gt=timezone.now()).exclude(holder=reviewer)
-    if holder := held.values_list("holder__username", flat=True).first():
-        raise ConflictError(f"Entry {entry} is held by {holder}, who is reviewing its claim.")
+    if held := next((other for other in on_claim if other.is_held_against(reviewer)), None):
+        raise ConflictError(f"Entry {entry} is held by {held.holder}, who is reviewing its claim.")
 
 
 def _repair_fields(entry: Entry, choice: Choice) -> dict[str, Any]:
@@ -128,14 +132,19 @@ def record(
         )
         for entry in entries
     )
-    closing = {"state": STATE_AFTER[choice.outcome], "closed_at": now, "holder": None}
-    latest = Decision.objects.filter(entry=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    closing: dict[str, Any] = {
+        "state": STATE_AFTER[choice.outcome],
+        "closed_at": now,
+        "holder": None,
+        "held_until": None,
+    }
     Entry.objects.filter(pk__in=[entry.pk for entry in entries]).update(
-        decision=Subquery(latest), cause=cause or F("cause"), held_until=None, **closing
+        decision=decisions[0] if len(decisions) == 1 else _LATEST_DECISION,
+        **closing | ({"cause": cause} if cause else {}),
     )
     for decision in decisions:
         if decision.rewrites_claim:
-            open_on_claim(decision.entry).update(decision=decision, held_until=None, **closing)
+            open_on_claim(decision.entry).update(decision=decision, **closing)
     calibration.add_samples(decisions)
     webhooks.announce_decisions(decisions)
     if choice.outcome == Outcome.ACCEPT:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from reviewqueue import locks
 from reviewqueue.models import Entry, Skip, User
 from reviewqueue.queries.filters import EntryFilter
-from reviewqueue.queries.queue import next_in_turn, open_on_claim
+from reviewqueue.queries.queue import next_in_turn, open_on_claim, with_claim
 from reviewqueue.roles import Right
 
 
@@ -18,26 +18,31 @@ def take_next(reviewer: User, wanted: EntryFilter) -> Entry | None:
     reviewer.require(Right.DECIDE)
     lost: set[int] = set()
     while candidates := next_in_turn(reviewer, wanted, without=lost):
-        for entry in candidates:
-            if hold(entry, reviewer):
+        for pk, request_key in candidates:
+            if entry := _hold(pk, request_key, reviewer):
                 return entry
-            lost.add(entry.pk)
+            lost.add(pk)
     return None
 
 
-@transaction.atomic
 def hold(entry: Entry, reviewer: User) -> bool:
     """Take or renew the hold on an open entry and its claim's others, unless someone has it."""
     reviewer.require(Right.DECIDE)
-    locks.lock_requests([entry.request_key])
-    now = timezone.now()
-    holds = list(open_on_claim(entry).values_list("pk", "holder", "held_until"))
-    taken = any(until and until > now and holder != reviewer.pk for _, holder, until in holds)
-    if taken or entry.pk not in [pk for pk, _, _ in holds]:
-        return False
-    entry.holder, entry.held_until = reviewer, now + timedelta(seconds=settings.HOLD_SECONDS)
+    if held := _hold(entry.pk, entry.request_key, reviewer):
+        entry.holder, entry.held_until = reviewer, held.held_until
+    return held is not None
+
+
+@transaction.atomic
+def _hold(pk: int, request_key: int, reviewer: User) -> Entry | None:
+    locks.lock_requests([request_key])
+    entry, on_claim = with_claim(pk, request_key)
+    if not entry.is_open or any(other.is_held_against(reviewer) for other in on_claim):
+        return None
+    entry.holder = reviewer
+    entry.held_until = timezone.now() + timedelta(seconds=settings.HOLD_SECONDS)
     open_on_claim(entry).update(holder=reviewer, held_until=entry.held_until)
-    return True
+    return entry
 
 
 @transaction.atomic

@@ -60,6 +60,8 @@ def judge_again(entry: Entry, reviewer: User) -> None:
 
 def let_support_run(accepted: Sequence[Entry]) -> None:
     """Follow accepted provenance failures with the checks that they had stopped."""
+    if not accepted:
+        return
     standings = standings_of({entry.answer_id for entry in accepted})
     citation_ids = {entry.citation_id for entry in accepted}
     for standing in standings:

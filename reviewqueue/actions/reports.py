@@ -22,6 +22,8 @@ FirstVerdicts = dict[Cited, Verdict]
 def recount(standings: Sequence[Standing]) -> None:
     """Called whenever answers arrive or gain verdicts. Failure records have no tally."""
     logged = {s: _first_verdicts(s) for s in standings if not s.answer.is_failure}
+    if not logged:
+        return
     asked = {v.judgement_id for first in logged.values() for v in first.values() if v.judgement_id}
     versions = dict(Judgement.objects.filter(pk__in=asked).values_list("pk", "version"))
     AnswerTally.objects.bulk_create(

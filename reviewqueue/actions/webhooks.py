@@ -11,6 +11,7 @@ from reviewqueue.models import Answer, Cause, Decision, Entry, Job
 from reviewqueue.models.webhooks import Announced, Endpoint, EventType
 from reviewqueue.outbound import events
 from reviewqueue.outbound.events import News
+from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.standing import Standing, standings_of
 from reviewqueue.queries.statuses import AnswerStatus
 
@@ -80,7 +81,7 @@ def announce_statuses(request_keys: Sequence[int]) -> None:
 
 
 def _listening() -> list[Endpoint]:
-    return list(Endpoint.objects.filter(enabled=True))
+    return fetch(Endpoint, "enabled", [True])
 
 
 def _owe_statuses(endpoints: Sequence[Endpoint], changed: Iterable[Answer | Entry]) -> None:

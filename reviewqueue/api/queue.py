@@ -78,7 +78,8 @@ def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
 def decide(request: HttpRequest, id: PathId, body: shapes.DecisionRequest) -> Status[Any]:
     """409 when somebody else holds the entry or has decided it."""
     entry = queue.entry_for(caller(request), id)
-    return Status(201, exports.decision_row(decisions.decide(entry, caller(request), body.choice)))
+    made = decisions.decide(entry, caller(request), body.choice)
+    return Status(201, exports.new_decision_row(made))
 
 
 @router.post(

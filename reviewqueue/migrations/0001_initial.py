@@ -1845,6 +1845,22 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="entry",
             index=models.Index(
+                condition=models.Q(("state", "open")),
+                fields=["reason", "given_at"],
+                name="open_by_reason",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("state", "open"), _negated=True),
+                fields=["given_at", "reason"],
+                name="closed_by_date",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
                 condition=models.Q(("holder__isnull", False)),
                 fields=["holder"],
                 name="entry_by_holder",

@@ -104,6 +104,9 @@ class Entry(models.Model):
                 name="entry_turn",
             ),
             models.Index(fields=["given_at", "reason", "surface"], name="entry_by_date"),
+            # The queue page counts from these two alone.
+            models.Index(fields=["reason", "given_at"], condition=_OPEN, name="open_by_reason"),
+            models.Index(fields=["given_at", "reason"], condition=~_OPEN, name="closed_by_date"),
             _where_set("holder", "entry_by_holder"),
             _where_set("decision", "entry_by_decision"),
             _where_set("follows", "entry_by_follows"),
@@ -127,6 +130,9 @@ class Entry(models.Model):
     @property
     def is_held(self) -> bool:
         return self.held_until is not None and self.held_until > timezone.now()
+
+    def is_held_against(self, user: User) -> bool:
+        return self.is_held and self.holder_id != user.pk
 
 
 class Skip(models.Model):

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from reviewqueue import keys
 from reviewqueue.models import AccessLink, Surface, Token, User
+from reviewqueue.queries.fetching import fetch
 from reviewqueue.roles import Role
 
 
@@ -31,9 +32,13 @@ def tokens_for(user: User) -> QuerySet[Token]:
 
 def live_token(secret: str) -> Token | None:
     """The token, with its user narrowed to the token's surfaces."""
-    live = Token.objects.filter(revoked_at=None, user__is_active=True).select_related("user")
-    token = live.filter(sha256=keys.sha256(secret)).first()
-    if token and token.limited:
+    token = next(iter(fetch(Token, "sha256", [keys.sha256(secret)])), None)
+    if not token or token.revoked_at:
+        return None
+    [token.user] = fetch(User, "id", [token.user_id])
+    if not token.user.is_active:
+        return None
+    if token.limited:
         allowed = token.surfaces.filter(token.user.scope("pk"))
         token.user.surface_ids = frozenset(allowed.values_list("pk", flat=True))
     return token

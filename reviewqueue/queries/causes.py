@@ -11,6 +11,7 @@ from citations.reasons import Family, describe
 from reviewqueue.choices import NewCause
 from reviewqueue.models import Cause, Entry, Suspect, User
 from reviewqueue.models.causes import Conditions, Rule
+from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import containing
 from reviewqueue.queries.queue import TREND_DAYS
 
@@ -18,6 +19,7 @@ LONGEST_TITLE = 200
 # An accepted entry was no failure, and a later verdict withdrew a superseded one.
 FAILED = (Entry.State.OPEN, Entry.State.REPAIRED, Entry.State.ESCALATED)
 
+_LIVE_FIRST = Case(When(state__in=Cause.LIVE, then=0), default=1)
 _LIKE_ENTRIES = 50
 _LIKENESS = ("chunk_id", "source_id", "suspect", "assembly_version", "model", "chunking_strategy")
 _MOST_WORDS = 10
@@ -74,8 +76,7 @@ def matching(user: User, text: str = "") -> QuerySet[Cause]:
 
 def search(user: User, text: str, limit: int = 8) -> list[Cause]:
     """Live causes first, then the newest."""
-    closed = Case(When(state__in=Cause.LIVE, then=0), default=1)
-    return list(matching(user, text).select_related("owner").order_by(closed, "-pk")[:limit])
+    return list(matching(user, text).order_by(_LIVE_FIRST, "-pk")[:limit])
 
 
 def counted(causes: QuerySet[Cause], user: User) -> QuerySet[Cause]:
@@ -94,7 +95,7 @@ def counted(causes: QuerySet[Cause], user: User) -> QuerySet[Cause]:
             last_seen=Max("entries__given_at", filter=failed),
         )
         .prefetch_related("owner")
-        .order_by("-recent", Case(When(state__in=Cause.LIVE, then=0), default=1), "-linked", "-pk")
+        .order_by("-recent", _LIVE_FIRST, "-linked", "-pk")
     )
 
 
@@ -110,16 +111,16 @@ def suggestion_for(entry: Entry, user: User) -> Cause | NewCause:
     )
     if entry.suspect:
         like = like.filter(suspect__in=("", entry.suspect))
-    like = like.select_related("cause").only("cause", *_LIKENESS).order_by("-pk")
-    others = list(like[:_LIKE_ENTRIES]) if user.sees(entry.surface_id) else []
+    latest = like.order_by("-pk").values_list("cause_id", *_LIKENESS, named=True)[:_LIKE_ENTRIES]
+    others = list(latest) if user.sees(entry.surface_id) else []
     votes = Counter(other.cause_id for other in others)
     nearest = max(others, key=lambda o: (_likeness(entry, o), votes[o.cause_id]), default=None)
-    if nearest and nearest.cause:
-        return nearest.cause
+    if nearest:
+        return fetch(Cause, "id", [nearest.cause_id])[0]
     return named({"reason": entry.reason, "suspect": entry.suspect, "surface": entry.surface.name})
 
 
-def _likeness(entry: Entry, other: Entry) -> list[bool]:
+def _likeness(entry: Entry, other: object) -> list[bool]:
     return [getattr(entry, name) == getattr(other, name) != "" for name in _LIKENESS]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from citations import records
 from citations.formats import prompt_from_sent
 from reviewqueue.models import Answer, Chunk, Citation, Content, Entry
+from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.standing import Standing, standing_of
 
 CHUNK_FIELDS = (
@@ -18,8 +19,7 @@ class Texts(dict[int | None, str]):
     """Content by id, read in one query. No content is empty text."""
 
     def __init__(self, ids: Iterable[int | None]) -> None:
-        wanted = {pk for pk in ids if pk}
-        found = Content.objects.filter(pk__in=wanted) if wanted else ()
+        found = fetch(Content, "id", {pk for pk in ids if pk})
         super().__init__((content.pk, content.text) for content in found)
         self[None] = ""
 

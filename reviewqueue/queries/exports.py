@@ -7,8 +7,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from reviewqueue.models import Content, Decision, Entry, User
+from reviewqueue.models import Claim, Decision, Entry, Surface, User
 from reviewqueue.queries.evidence import Texts
+from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.queries.paging import pages
 from reviewqueue.queries.queue import decisions_for
@@ -57,7 +58,7 @@ def entry_rows(entries: Sequence[Entry]) -> Iterator[Row]:
 def _of_answer(entry: Entry, standing: Standing) -> Row:
     answer = standing.answer
     # One at a time and not kept on the answer, since each may be megabytes.
-    prompt = Content.objects.get(pk=answer.prompt_id).text if answer.prompt_id else ""
+    prompt = Texts([answer.prompt_id])[answer.prompt_id]
     return {
         "id": entry.pk,
         "request_id": answer.request_id,
@@ -107,7 +108,20 @@ def decision_rows(user: User) -> Iterator[Row]:
         yield from map(decision_row, page)
 
 
+def new_decision_row(decision: Decision) -> Row:
+    """For one that has just been made: nothing is loaded with it, and it has no reversal."""
+    entry = decision.entry
+    [decision.surface] = fetch(Surface, "id", [decision.surface_id])
+    if entry.claim_id:
+        [entry.claim] = fetch(Claim, "id", [entry.claim_id])
+    return _decision_row(decision, stands=True)
+
+
 def decision_row(decision: Decision) -> Row:
+    return _decision_row(decision, decision.stands)
+
+
+def _decision_row(decision: Decision, stands: bool) -> Row:
     entry = decision.entry
     row = {
         "id": decision.pk,
@@ -132,6 +146,6 @@ def decision_row(decision: Decision) -> Row:
         "made_at": moment(decision.made_at),
         "bulk": decision.bulk and str(decision.bulk),
         "reverses": decision.reverses_id,
-        "stands": decision.stands,
+        "stands": stands,
     }
     return {name: None if value == "" else value for name, value in row.items()}

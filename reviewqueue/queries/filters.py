@@ -83,7 +83,7 @@ class EntryFilter(BaseModel):
     def entries(self, user: User) -> QuerySet[Entry]:
         """The matching entries that this user may see."""
         equal = {name: value for name in _EQUAL if (value := getattr(self, name))}
-        found = Entry.objects.filter(user.scope(), self._status(), self._dates(), **equal)
+        found = Entry.objects.filter(user.scope(), self._status(), self.dates, **equal)
         for word in self.q.split()[:_MOST_WORDS]:
             found = found.filter(_search(word))
         if self.surface:
@@ -106,7 +106,8 @@ class EntryFilter(BaseModel):
             return Q(state=Entry.State.OPEN, holder__isnull=False, held_until__gt=timezone.now())
         return Q() if self.status == "all" else Q(state=self.status)
 
-    def _dates(self) -> Q:
+    @property
+    def dates(self) -> Q:
         since = Q(given_at__gte=start_of(self.since)) if self.since else Q()
         return since & Q(given_at__lt=start_of(self.until + timedelta(1))) if self.until else since
 

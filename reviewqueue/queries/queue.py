@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -13,9 +15,12 @@ from citations.reasons import REASONS, Family, Reason, describe
 from reviewqueue.models import Decision, Entry, ReasonOwner, Skip, User
 from reviewqueue.models.queue import DecisionQuerySet
 from reviewqueue.queries.accounts import first_admin
+from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import EntryFilter
 
 TREND_DAYS = 7
+_OPEN = Q(state=Entry.State.OPEN)
+_SKIPS_OF_ENTRY = Skip.objects.filter(entry=OuterRef("pk"))
 _UNDO_DEPTH = 50
 _CANDIDATES = 12  # More than usually race for the head of a queue.
 
@@ -28,8 +33,8 @@ class Group:
     held: int
     oldest: datetime
     wanted: EntryFilter  # This group's entries.
-    recent: int = 0  # Failures in answers given in the last TREND_DAYS.
-    earlier: int = 0  # And in as many days before those.
+    recent: int  # Failures in answers given in the last TREND_DAYS.
+    earlier: int  # And in as many days before those.
 
 
 @dataclass
@@ -44,7 +49,10 @@ class FamilyGroups:
 
 def entry_for(user: User, pk: int) -> Entry:
     """The one way to load an entry for a user. Another surface's entry does not exist."""
-    return get_object_or_404(Entry.objects.filter(user.scope()).select_related("surface"), pk=pk)
+    for entry in fetch(Entry, "id", [pk] if pk < 2**63 else []):
+        if user.sees(entry.surface_id):
+            return entry
+    raise Http404("There is no such entry.")
 
 
 def decisions_for(user: User) -> DecisionQuerySet:
@@ -56,41 +64,40 @@ def decision_for(user: User, pk: int) -> Decision:
 
 
 def groups(user: User, wanted: EntryFilter) -> list[Group]:
-    """Largest first within each family."""
-    rows = wanted.but(status="open").entries(user).values_list("reason")
+    """Largest first within each family. The trend covers all states, whatever the dates chosen."""
+    undated = wanted.but(status="all", since=None, until=None).entries(user).values_list("reason")
+    now, span = timezone.now(), timedelta(days=TREND_DAYS)
+    recent = Count("given_at", filter=Q(given_at__gte=now - span))
+    in_trend = Q(given_at__gte=now - 2 * span)
     held = dict(
         wanted.but(status="held").entries(user).values_list("reason").annotate(n=Count("*"))
     )
-    owners = reason_owners()
-    found = {
-        reason: Group(
-            describe(reason),
-            owners[reason],
-            count,
-            held.get(reason, 0),
-            oldest,
-            wanted.but(reason=reason),
-        )
-        for reason, count, oldest in rows.annotate(n=Count("*"), oldest=Min("given_at"))
-    }
-    for reason, recent, earlier in _trends(user, wanted):
-        if reason in found:
-            found[reason].recent, found[reason].earlier = recent, earlier
-    families = list(Family)
-    return sorted(found.values(), key=lambda g: (families.index(g.about.family), -g.open))
-
-
-def _trends(user: User, wanted: EntryFilter) -> list[tuple[str, int, int]]:
-    now, span = timezone.now(), timedelta(days=TREND_DAYS)
-    entries = wanted.but(status="all", since=None, until=None).entries(user)
-    return list(
-        entries.filter(given_at__gte=now - 2 * span)
-        .values_list("reason")
-        .annotate(
-            recent=Count("given_at", filter=Q(given_at__gte=now - span)),
-            earlier=Count("given_at", filter=Q(given_at__lt=now - span)),
-        )
+    closed = undated.filter(in_trend, ~_OPEN).annotate(recent=recent, both=Count("*"))
+    closed_trends = {reason: trend for reason, *trend in closed}
+    # All in one pass, since there may be very many.
+    still_open = undated.filter(_OPEN).annotate(
+        n=Count("given_at", filter=wanted.dates),
+        oldest=Min("given_at", filter=wanted.dates),
+        recent=recent,
+        both=Count("given_at", filter=in_trend),
     )
+    owners, found = reason_owners(), []
+    for reason, count, oldest, open_recent, open_both in still_open:
+        if count:
+            closed_recent, closed_both = closed_trends.get(reason, (0, 0))
+            group = Group(
+                describe(reason),
+                owners[reason],
+                count,
+                held.get(reason, 0),
+                oldest,
+                wanted.but(reason=reason),
+                recent=open_recent + closed_recent,
+                earlier=open_both + closed_both - open_recent - closed_recent,
+            )
+            found.append(group)
+    families = list(Family)
+    return sorted(found, key=lambda g: (families.index(g.about.family), -g.open))
 
 
 def by_family(found: list[Group]) -> list[FamilyGroups]:
@@ -118,18 +125,41 @@ def not_held_against(user: User) -> Q:
     return Q(holder=None) | Q(holder=user) | Q(held_until__lte=timezone.now())
 
 
-def next_in_turn(reviewer: User, wanted: EntryFilter, without: Collection[int]) -> list[Entry]:
-    """What the reviewer holds already; else what is free; else what they skipped."""
-    entries = wanted.but(status="open").entries(reviewer).exclude(pk__in=without)
-    free = entries.filter(not_held_against(reviewer)).select_related("surface")
-    unskipped = free.exclude(Exists(Skip.objects.filter(entry=OuterRef("pk"), reviewer=reviewer)))
-    # Sorted here: with an ORDER BY, the database walks the whole queue for these few rows.
-    own = unskipped.filter(holder=reviewer, held_until__gt=timezone.now())
-    return (
-        sorted(own, key=lambda entry: [getattr(entry, name) for name in Entry.TURN])
-        or list(unskipped.order_by(*Entry.TURN)[:_CANDIDATES])
-        or list(free.filter(skips__reviewer=reviewer).order_by("skips__skipped_at")[:_CANDIDATES])
+def next_in_turn(
+    reviewer: User, wanted: EntryFilter, without: Collection[int]
+) -> list[tuple[int, int]]:
+    """Ids and request keys of what the reviewer holds; else what is free; else their skips."""
+    entries = wanted.but(status="open").entries(reviewer)
+    if without:
+        entries = entries.exclude(pk__in=without)
+    free = entries.filter(not_held_against(reviewer)).values_list("pk", "request_key")
+    unskipped = free.filter(~Exists(_SKIPS_OF_ENTRY.filter(reviewer=reviewer)))
+    own = [entry for entry in fetch(Entry, "holder_id", [reviewer.pk]) if entry.is_held]
+    if own:
+        # Sorted here: with an ORDER BY, the database walks the whole queue for these few rows.
+        own.sort(key=attrgetter(*Entry.TURN))
+        fitting = dict(unskipped.filter(pk__in=[entry.pk for entry in own]))
+        if fitting:
+            return [(entry.pk, entry.request_key) for entry in own if entry.pk in fitting]
+    return list(unskipped.order_by(*Entry.TURN)[:_CANDIDATES]) or list(
+        free.filter(skips__reviewer=reviewer).order_by("skips__skipped_at")[:_CANDIDATES]
     )
+
+
+def upcoming(reviewer: User, wanted: EntryFilter, current: Entry) -> Entry | None:
+    """What will follow `current`, unless that depends on the decision or on other reviewers."""
+    candidates = next_in_turn(reviewer, wanted, without=[current.pk])
+    if not candidates or held_by_others(reviewer, wanted):
+        return None
+    entry = entry_for(reviewer, candidates[0][0])
+    return None if entry.claim_key == current.claim_key else entry
+
+
+def with_claim(pk: int, request_key: int) -> tuple[Entry, list[Entry]]:
+    """An entry as it is now, and the open entries of its claim. Hold the request's lock."""
+    of_request = fetch(Entry, "request_key", [request_key])
+    entry = next(one for one in of_request if one.pk == pk)
+    return entry, [one for one in of_request if one.is_open and one.claim_key == entry.claim_key]
 
 
 def held_by_others(user: User, wanted: EntryFilter) -> Counter[str]:
@@ -158,10 +188,12 @@ def with_bulk_sizes(user: User, listed: Iterable[Decision]) -> list[tuple[Decisi
     return [(decision, sizes.get(decision.bulk, 1)) for decision in listed]
 
 
-def history_of(entry: Entry) -> QuerySet[Decision]:
+def history_of(entry: Entry) -> list[Decision]:
     """Its own decisions, and the one on another entry of its claim that closed it."""
+    if not entry.decision_id and not fetch(Decision, "entry_id", [entry.pk]):
+        return []
     found = Decision.objects.filter(Q(entry=entry) | Q(pk=entry.decision_id))
-    return found.select_related("reviewer", "cause", "reversal").order_by("pk")
+    return list(found.select_related("reviewer", "cause", "reversal").order_by("pk"))
 
 
 def named_owners() -> dict[str, int | None]:

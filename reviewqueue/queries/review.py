@@ -187,9 +187,11 @@ class Review:
 
     @cached_property
     def accepted_before(self) -> Entry | None:
-        repeats = Entry.objects.filter(pair_key=self.entry.pair_key).exclude(pk=self.entry.pk)
-        accepted = repeats.filter(state=Entry.State.ACCEPTED, reason=self.entry.reason)
-        return accepted.select_related("decision__reviewer").order_by("-pk").first()
+        """For an open entry: the latest accept of the same claim and passage."""
+        repeats = Entry.objects.filter(
+            pair_key=self.entry.pair_key, reason=self.entry.reason, state=Entry.State.ACCEPTED
+        )
+        return repeats.only("closed_at", "decision").last()
 
 
 def _closest(claim: str, passage: str) -> dict[str, list[Span]]:

@@ -9,9 +9,22 @@ from citations import gates
 from citations.reasons import Gate
 from citations.verdicts import Provenance, Support
 from reviewqueue import keys
-from reviewqueue.models import Answer, Chunk, Citation, Claim, Decision, Entry, Repair, Verdict
+from reviewqueue.models import (
+    Answer,
+    Chunk,
+    Citation,
+    Claim,
+    Decision,
+    Entry,
+    Repair,
+    Surface,
+    Verdict,
+)
+from reviewqueue.queries.fetching import fetch, fetch_by_id
 
 Check = Verdict.Check
+
+_MOST_KEYS = 1_000  # SQLite limits the parameters of a query.
 
 
 @dataclass(eq=False)
@@ -152,20 +165,32 @@ def standing_of(answer_id: int) -> Standing:
 
 
 def standings_of(answer_ids: Iterable[int]) -> list[Standing]:
-    """Six queries for any number of answers, and none of them reads evidence text."""
-    ids = list(answer_ids)
-    if not ids:
-        return []
-    answers = list(Answer.objects.filter(pk__in=ids).select_related("surface").order_by("pk"))
-    entries = Entry.objects.filter(request_key__in={answer.request_key for answer in answers})
+    """At most eight queries for any number of answers, and none of them reads evidence text."""
+    ids = set(answer_ids)
+    answers = fetch(Answer, "id", ids)
+    surfaces = fetch_by_id(Surface, {answer.surface_id for answer in answers})
+    for answer in answers:
+        answer.surface = surfaces[answer.surface_id]
+    entries = fetch(Entry, "request_key", {answer.request_key for answer in answers})
+    decisions = fetch_by_id(Decision, {entry.decision_id for entry in entries if entry.decision_id})
+    for entry in entries:
+        if entry.decision_id:
+            entry.decision = decisions[entry.decision_id]
+    claims = fetch(Claim, "answer_id", ids)
     return assemble(
         answers,
-        Chunk.objects.filter(answer__in=ids).order_by("pk"),
-        Claim.objects.filter(answer__in=ids).order_by("pk"),
-        Citation.objects.filter(claim__answer__in=ids).order_by("pk"),
-        Verdict.objects.filter(answer__in=ids).order_by("pk"),
-        entries.select_related("decision").order_by("pk"),
+        fetch(Chunk, "answer_id", ids),
+        claims,
+        _citations_of(claims, ids),
+        fetch(Verdict, "answer_id", ids),
+        entries,
     )
+
+
+def _citations_of(claims: list[Claim], answer_ids: set[int]) -> Iterable[Citation]:
+    if len(claims) > _MOST_KEYS:
+        return Citation.objects.filter(claim__answer__in=answer_ids).order_by("pk")
+    return fetch(Citation, "claim_id", [claim.pk for claim in claims])
 
 
 def assemble(

@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -102,6 +103,7 @@ def merge(request: Request, pk: int) -> HttpResponse:
         return _done(request, into, f"Merged cause {cause.pk} into this one.")
     text = request.GET.get("q", "")
     others = [other for other in search(request.user, text, _MERGE_CHOICES) if other != cause]
+    prefetch_related_objects(others, "owner")
     return render(request, "causes/merge.html", {"cause": cause, "others": others, "text": text})
 
 

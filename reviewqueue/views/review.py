@@ -42,6 +42,17 @@ def entry_page(request: Request, pk: int) -> HttpResponse:
     return _screen(request, entry, _filter(request, entry))
 
 
+@requires(Right.DECIDE)
+def upcoming(request: Request, pk: int) -> HttpResponse:
+    """The next entry's evidence, for the page to show while it saves a decision. Holds nothing."""
+    current = queue.entry_for(request.user, pk)
+    wanted = _filter(request, current)
+    if not (entry := queue.upcoming(request.user, wanted, current)):
+        return HttpResponse(status=204)
+    context = _evidence(request, entry, wanted, without=current)
+    return render(request, "review/upcoming.html", context | {"saving": current, "messages": ()})
+
+
 @requires(Right.DECIDE, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
     entry, form = queue.entry_for(request.user, pk), DecisionForm(request.POST)
@@ -54,14 +65,14 @@ def decide(request: Request, pk: int) -> HttpResponse:
             if not was_shown:
                 decisions.ask_judge(entry, request.user, checked)
                 return _show_check(request, entry, wanted, _check(entry, choice, checked, polls=0))
-        decisions.decide(entry, request.user, choice)
+        made = decisions.decide(entry, request.user, choice)
     except RefusedError as error:
         if request.htmx:
             raise
         entry = queue.entry_for(request.user, pk)  # As it stands now.
         return _screen(request, entry, wanted, error.status, refusal=error, typed=request.POST)
     if wanted.status == "open" and entry.state != Entry.State.ESCALATED:
-        return _advance(request, wanted)
+        return _advance(request, wanted, last=made)
     return _go_to(request, queue.entry_for(request.user, pk), wanted)
 
 
@@ -124,16 +135,18 @@ def _filter(request: Request, entry: Entry) -> EntryFilter:
     return EntryFilter.read(request.GET) if request.GET else EntryFilter(reason=entry.reason)
 
 
-def _advance(request: Request, wanted: EntryFilter) -> HttpResponse:
+def _advance(request: Request, wanted: EntryFilter, **more: Any) -> HttpResponse:
     if entry := holds.take_next(request.user, wanted):
-        return _go_to(request, entry, wanted)
+        return _go_to(request, entry, wanted, **more)
     address = f"{reverse('review')}?{wanted.query}"
     return push_url(_nothing_taken(request, wanted), address) if request.htmx else redirect(address)
 
 
-def _go_to(request: Request, entry: Entry, wanted: EntryFilter) -> HttpResponse:
+def _go_to(request: Request, entry: Entry, wanted: EntryFilter, **more: Any) -> HttpResponse:
     address = f"{entry.get_absolute_url()}?{wanted.query}"
-    return push_url(_screen(request, entry, wanted), address) if request.htmx else redirect(address)
+    if not request.htmx:
+        return redirect(address)
+    return push_url(_screen(request, entry, wanted, **more), address)
 
 
 def _nothing_taken(request: Request, wanted: EntryFilter) -> HttpResponse:
@@ -151,20 +164,29 @@ def _nothing_taken(request: Request, wanted: EntryFilter) -> HttpResponse:
     return render(request, part(request, "review/nothing.html", "screen"), context)
 
 
-def _screen(
-    request: Request, entry: Entry, wanted: EntryFilter, status: int = 200, **more: Any
-) -> HttpResponse:
-    user, shown = request.user, Review(entry)
-    may_act = user.can(Right.DECIDE) and entry.state in (Entry.State.OPEN, Entry.State.ESCALATED)
-    context = {
+def _evidence(
+    request: Request, entry: Entry, wanted: EntryFilter, without: Entry | None = None
+) -> dict[str, Any]:
+    shown, left = Review(entry), wanted.but(status="open").entries(request.user)
+    entry.surface = shown.answer.surface  # Loaded already.
+    return {
         "entry": entry,
         "review": shown,
         "wanted": wanted,
-        "left": queue.count_up_to(wanted.but(status="open").entries(user), _MOST_COUNTED),
+        "left": queue.count_up_to(left.exclude(pk=without.pk) if without else left, _MOST_COUNTED),
         "most_counted": _MOST_COUNTED,
         "history": queue.history_of(entry),
         "audit": answer_audits.shown_for(shown.standing, shown.cited),
-        "last": queue.last_decision(user),
+    }
+
+
+def _screen(
+    request: Request, entry: Entry, wanted: EntryFilter, status: int = 200, **more: Any
+) -> HttpResponse:
+    user = request.user
+    may_act = user.can(Right.DECIDE) and entry.state in (Entry.State.OPEN, Entry.State.ESCALATED)
+    context = _evidence(request, entry, wanted) | {
+        "last": more.get("last") or queue.last_decision(user),
         "may_act": may_act,
         "renew_seconds": settings.HOLD_SECONDS // 5,
     }
@@ -197,6 +219,7 @@ def _show_check(
 urlpatterns = [
     path("review/", review, name="review"),
     path("entries/<int:pk>/", entry_page, name="entry"),
+    path("entries/<int:pk>/upcoming/", upcoming, name="upcoming"),
     path("entries/<int:pk>/decide/", decide, name="decide"),
     path("entries/<int:pk>/check/", poll_check, name="poll-check"),
     path("entries/<int:pk>/skip/", skip, name="skip"),

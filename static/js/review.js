@@ -25,6 +25,7 @@
   }
 
   arrive();
+  document.addEventListener("evidence-shown", ({ target }) => scrollToMarks(target));
   for (const name of ["keydown", "pointerdown", "wheel"]) {
     document.addEventListener(name, renewHold, { passive: true });
   }

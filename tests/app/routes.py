@@ -27,7 +27,7 @@ _BY_WHO = {
         api:list_causes api:list_proposals api:get_cause api:list_samples api:get_sample
         api:get_calibration api:weekly_report""",
     ("reviewer", "owner", "admin"): """
-        review decide poll-check skip judge-again hold undo bulk find-causes decisions
+        review upcoming decide poll-check skip judge-again hold undo bulk find-causes decisions
         escalate-proposal blind-audit start-blind-audit label-draw undo-label
         api:take_next api:decide api:undo_decision api:escalate_proposal""",
     ("owner", "admin"): """

@@ -123,6 +123,8 @@ def test_no_page_needs_more_queries_as_the_data_grows(addresses, admin, judge, a
                 found[name] = len(queries)
         return found
 
+    # Some queries are skipped while there is nothing to read, such as a next entry.
+    live_through("second", SURFACE, f"{WORD}d", admin, judge)
     counts()  # The first request makes the token.
     before = counts()
     for number in range(3):

@@ -14,7 +14,9 @@ def open_group(page, title):
 
 
 def shown_entry(page):
-    return Entry.objects.get(pk=page.locator(".case .facts a").last.inner_text().lstrip("#"))
+    return Entry.objects.get(
+        pk=page.locator("#screen .case .facts a").last.inner_text().lstrip("#")
+    )
 
 
 def press(page, *keys):

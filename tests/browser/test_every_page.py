@@ -24,7 +24,8 @@ def faults(page, addresses):
 def test_the_page_of_every_route(page_for, client, admin, judge, settings):
     addresses = routes.furnish(admin, judge, settings)
     client.force_login(admin)
-    del addresses["corrected-rate"], addresses["find-causes"]  # Parts of pages.
+    for part_of_a_page in ("corrected-rate", "find-causes", "upcoming"):
+        del addresses[part_of_a_page]
     replies = {address: client.get(address) for address in addresses.values()}
     pages = [
         address

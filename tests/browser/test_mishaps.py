@@ -62,7 +62,7 @@ def test_nothing_shows_as_saved_and_no_key_works_until_the_server_answers(page):
         press(page, "a")
     press(page, "a", "s", "r", "d")
     expect(page.locator(".last")).to_have_count(0)
-    assert shown_entry(page) == entry
+    assert f"/entries/{entry.pk}/" in page.url
     [held] = waiting
     held.continue_()
     expect(page.locator(".last")).to_contain_text(f"Accepted #{entry.pk}")

@@ -1,6 +1,8 @@
 """In Chromium: from the key that decides until the next claim has been painted."""
 
+import re
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urlsplit
 
 from tests.benchmarks.speed import records
@@ -9,10 +11,11 @@ from tests.browser.driving import launch
 
 _LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 _READING_MS = 500
+_CLAIM, _SAVED = r"Claim #\d+:", r"Accepted #\d+"
 
 # Both sides are timed by this, inside the page. `innerText` holds only what is displayed.
-_STOPWATCH = """(key) => {
-  const shown = () => document.body.innerText.match(/Claim #\\d+:/)?.[0];
+_STOPWATCH = """([key, pattern]) => {
+  const shown = () => document.body.innerText.match(pattern)?.[0];
   const before = shown();
   window.stopwatch = new Promise((stop) => {
     addEventListener("keydown", function start(event) {
@@ -34,12 +37,12 @@ def tab(url):
         yield chromium.new_page(base_url=url, viewport={"width": 1366, "height": 768})
 
 
-def key_to_next(page, keys):
+def key_to_next(page, keys, pattern=_CLAIM):
     page.wait_for_timeout(_READING_MS)
-    page.evaluate(_STOPWATCH, keys.rpartition("+")[2])
+    page.evaluate(_STOPWATCH, [keys.rpartition("+")[2], pattern])
     page.keyboard.press(keys)
     ms = page.evaluate("window.stopwatch")
-    assert ms, f"{keys} did not bring another claim"
+    assert ms, f"{keys} did not bring another {pattern}"
     return ms
 
 
@@ -65,10 +68,12 @@ def ours(site):
         entry = site.admin.take_next(records.LISTED)
         weight = weigh(page, f"/entries/{entry}/?reason={records.LISTED}")
 
-        def accept():
-            before = site.count("decision")
-            ms = key_to_next(page, "a")
+        def accept(pattern):
+            before, entry = site.count("decision"), re.search(r"/entries/(\d+)", page.url)[1]
+            ms = key_to_next(page, "a", pattern)
+            page.get_by_text(f"Accepted #{entry}").first.wait_for()
             assert site.count("decision") == before + 1, "shown as saved, but not saved"
             return ms
 
-        return {"review_page": weight, **in_turns({"key_to_next": accept}, rounds=30)}
+        steps = {"key_to_next": partial(accept, _CLAIM), "key_to_saved": partial(accept, _SAVED)}
+        return {"review_page": weight, **in_turns(steps, rounds=30)}

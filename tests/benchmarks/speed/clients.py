@@ -42,6 +42,7 @@ class Person(httpx.Client):
         return entry
 
     def review_by_api(self, reason):
+        self._shown = None  # It is held, so it is the one that comes next.
         return self.decide(self.take_next(reason))
 
     def review_on_screen(self, reason):

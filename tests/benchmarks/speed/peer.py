@@ -11,7 +11,7 @@ from tests.benchmarks.speed.measuring import in_turns
 from tests.benchmarks.speed.sites import execute, settle
 
 _SCRIPT = "bench_labelstudio.py"
-_INDEX = "CREATE INDEX by_reason ON task (project_id, (data ->> 'reason_code'), id)"
+_INDEX = "CREATE INDEX by_reason ON task (project_id, (data -> 'reason_code'), id)"
 
 
 @dataclass
