@@ -13,6 +13,15 @@ def lock_requests(request_keys: Iterable[int]) -> None:
     _lock(_REQUESTS, {key % _STRIPES for key in request_keys})
 
 
+def try_request(request_key: int) -> bool:
+    """As `lock_requests`, unless that would wait. For PostgreSQL alone."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT pg_try_advisory_xact_lock(%s, %s)", [_REQUESTS, request_key % _STRIPES]
+        )
+        return bool(cursor.fetchone()[0])
+
+
 def lock_intake(surface_ids: Iterable[int]) -> None:
     """Take before storing records, and before `lock_requests`."""
     _lock(_SURFACES, set(surface_ids))

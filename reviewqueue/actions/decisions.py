@@ -40,7 +40,7 @@ def decide(entry: Entry, reviewer: User, choice: Choice) -> Decision:
     _refuse_unless_free(entry, on_claim, reviewer, choice)
     repair = _repair_fields(entry, choice) if choice.outcome == Outcome.REPAIR else {}
     cause = causes.find_or_open(choice.cause, entry.reason, reviewer) if choice.cause else None
-    return record([entry], reviewer, choice, cause, **repair)[0]
+    return record([entry], reviewer, choice, cause, is_alone=on_claim == [entry], **repair)[0]
 
 
 def refuse_if_incomplete(choice: Choice) -> None:
@@ -112,6 +112,7 @@ def record(
     choice: Choice,
     cause: Cause | None,
     bulk: UUID | None = None,
+    is_alone: bool = False,  # Its claim is known to have no other open entry.
     **repair: Any,
 ) -> list[Decision]:
     """Write one decision per entry, with all that follows. The caller has locked and checked."""
@@ -143,7 +144,7 @@ def record(
         **closing | ({"cause": cause} if cause else {}),
     )
     for decision in decisions:
-        if decision.rewrites_claim:
+        if decision.rewrites_claim and not is_alone:
             open_on_claim(decision.entry).update(decision=decision, **closing)
     calibration.add_samples(decisions)
     webhooks.announce_decisions(decisions)

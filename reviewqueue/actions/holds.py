@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from reviewqueue import locks
@@ -16,12 +16,25 @@ from reviewqueue.roles import Right
 def take_next(reviewer: User, wanted: EntryFilter) -> Entry | None:
     """Hold the next entry. Asking again without deciding gives the same one."""
     reviewer.require(Right.DECIDE)
+    if connection.features.has_select_for_update_skip_locked and (
+        entry := _take_without_waiting(reviewer, wanted)
+    ):
+        return entry
     lost: set[int] = set()
     while candidates := next_in_turn(reviewer, wanted, without=lost):
         for pk, request_key in candidates:
             if entry := _hold(pk, request_key, reviewer):
                 return entry
             lost.add(pk)
+    return None
+
+
+@transaction.atomic
+def _take_without_waiting(reviewer: User, wanted: EntryFilter) -> Entry | None:
+    """Reviewers who ask at the same moment each get another entry, and need no second try."""
+    for pk, request_key in next_in_turn(reviewer, wanted, lock=True)[:1]:
+        if locks.try_request(request_key):  # Waiting with a row locked could deadlock.
+            return _hold_locked(pk, request_key, reviewer)
     return None
 
 
@@ -36,12 +49,17 @@ def hold(entry: Entry, reviewer: User) -> bool:
 @transaction.atomic
 def _hold(pk: int, request_key: int, reviewer: User) -> Entry | None:
     locks.lock_requests([request_key])
+    return _hold_locked(pk, request_key, reviewer)
+
+
+def _hold_locked(pk: int, request_key: int, reviewer: User) -> Entry | None:
     entry, on_claim = with_claim(pk, request_key)
     if not entry.is_open or any(other.is_held_against(reviewer) for other in on_claim):
         return None
     entry.holder = reviewer
     entry.held_until = timezone.now() + timedelta(seconds=settings.HOLD_SECONDS)
-    open_on_claim(entry).update(holder=reviewer, held_until=entry.held_until)
+    held = Entry.objects.filter(pk__in=[other.pk for other in on_claim])
+    held.update(holder=reviewer, held_until=entry.held_until)
     return entry
 
 

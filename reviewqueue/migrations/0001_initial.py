@@ -1833,7 +1833,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="entry",
             index=models.Index(
-                condition=models.Q(("state", "open")),
+                condition=models.Q(("state", "open"), ("decision__isnull", True)),
                 fields=["routine", "turn_at", "request_key", "id"],
                 name="entry_turn",
             ),

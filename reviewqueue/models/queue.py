@@ -98,9 +98,11 @@ class Entry(models.Model):
                 condition=_OPEN,
                 name="entry_turn_by_reason",
             ),
+            # No open entry has a decision. Only queries with no reason say so, which keeps the
+            # others off this index: in it they would pass over every other reason's older entries.
             models.Index(
                 fields=["routine", "turn_at", "request_key", "id"],
-                condition=_OPEN,
+                condition=_OPEN & models.Q(decision__isnull=True),
                 name="entry_turn",
             ),
             models.Index(fields=["given_at", "reason", "surface"], name="entry_by_date"),

@@ -104,6 +104,8 @@ class EntryFilter(BaseModel):
     def _status(self) -> Q:
         if self.status == "held":
             return Q(state=Entry.State.OPEN, holder__isnull=False, held_until__gt=timezone.now())
+        if self.status == "open" and not self.reason:
+            return Q(state=Entry.State.OPEN, decision__isnull=True)  # For the index `entry_turn`.
         return Q() if self.status == "all" else Q(state=self.status)
 
     @property

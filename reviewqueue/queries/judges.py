@@ -127,6 +127,12 @@ def _recent_models(surface: Surface) -> set[str]:
     return {name.casefold().rpartition("/")[2] for name in recent.values_list("model", flat=True)}
 
 
+def judges_with_backlog(user: User) -> list[JudgeStatus]:
+    if not Job.objects.filter(kind="judge").exists():
+        return []
+    return [status for status in judge_statuses(user) if status.backlog]
+
+
 def judge_statuses(user: User) -> list[JudgeStatus]:
     """The default judge first, then those that surfaces name."""
     states = {state.name: state for state in JudgeState.objects.all()}

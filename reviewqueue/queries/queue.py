@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from operator import attrgetter
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Count, Min, Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from citations.reasons import REASONS, Family, Reason, describe
-from reviewqueue.models import Decision, Entry, ReasonOwner, Skip, User
+from reviewqueue.models import Decision, Entry, ReasonOwner, User
 from reviewqueue.models.queue import DecisionQuerySet
 from reviewqueue.queries.accounts import first_admin
 from reviewqueue.queries.fetching import fetch
@@ -20,7 +21,11 @@ from reviewqueue.queries.filters import EntryFilter
 
 TREND_DAYS = 7
 _OPEN = Q(state=Entry.State.OPEN)
-_SKIPS_OF_ENTRY = Skip.objects.filter(entry=OuterRef("pk"))
+# As `~Exists(...)`, which takes longer to build than the whole query takes to run.
+_NOT_SKIPPED = (
+    "NOT EXISTS (SELECT 1 FROM reviewqueue_skip"
+    " WHERE entry_id = reviewqueue_entry.id AND reviewer_id = %s)"
+)
 _UNDO_DEPTH = 50
 _CANDIDATES = 12  # More than usually race for the head of a queue.
 
@@ -76,7 +81,7 @@ def groups(user: User, wanted: EntryFilter) -> list[Group]:
     closed_trends = {reason: trend for reason, *trend in closed}
     # All in one pass, since there may be very many.
     still_open = undated.filter(_OPEN).annotate(
-        n=Count("given_at", filter=wanted.dates),
+        n=Count("given_at", filter=wanted.dates) if wanted.dates else Count("*"),
         oldest=Min("given_at", filter=wanted.dates),
         recent=recent,
         both=Count("given_at", filter=in_trend),
@@ -126,22 +131,26 @@ def not_held_against(user: User) -> Q:
 
 
 def next_in_turn(
-    reviewer: User, wanted: EntryFilter, without: Collection[int]
+    reviewer: User, wanted: EntryFilter, without: Collection[int] = (), lock: bool = False
 ) -> list[tuple[int, int]]:
-    """Ids and request keys of what the reviewer holds; else what is free; else their skips."""
+    """Ids and request keys of what the reviewer holds; else what is free; else their skips.
+
+    With `lock`, a free entry comes alone and locked, and those that others have locked are passed.
+    """
     entries = wanted.but(status="open").entries(reviewer)
     if without:
         entries = entries.exclude(pk__in=without)
     free = entries.filter(not_held_against(reviewer)).values_list("pk", "request_key")
-    unskipped = free.filter(~Exists(_SKIPS_OF_ENTRY.filter(reviewer=reviewer)))
+    unskipped = free.filter(RawSQL(_NOT_SKIPPED, [reviewer.pk], BooleanField()))
     own = [entry for entry in fetch(Entry, "holder_id", [reviewer.pk]) if entry.is_held]
-    if own:
+    if own and (fitting := dict(unskipped.filter(pk__in=[entry.pk for entry in own]))):
         # Sorted here: with an ORDER BY, the database walks the whole queue for these few rows.
         own.sort(key=attrgetter(*Entry.TURN))
-        fitting = dict(unskipped.filter(pk__in=[entry.pk for entry in own]))
-        if fitting:
-            return [(entry.pk, entry.request_key) for entry in own if entry.pk in fitting]
-    return list(unskipped.order_by(*Entry.TURN)[:_CANDIDATES]) or list(
+        return [(entry.pk, entry.request_key) for entry in own if entry.pk in fitting]
+    in_turn = unskipped.order_by(*Entry.TURN)
+    if lock:
+        return list(in_turn.select_for_update(skip_locked=True, no_key=True, of=["self"])[:1])
+    return list(in_turn[:_CANDIDATES]) or list(
         free.filter(skips__reviewer=reviewer).order_by("skips__skipped_at")[:_CANDIDATES]
     )
 

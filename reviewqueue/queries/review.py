@@ -191,7 +191,8 @@ class Review:
         repeats = Entry.objects.filter(
             pair_key=self.entry.pair_key, reason=self.entry.reason, state=Entry.State.ACCEPTED
         )
-        return repeats.only("closed_at", "decision").last()
+        shown = repeats.only("closed_at", "decision__reviewer__username")
+        return shown.select_related("decision__reviewer").last()
 
 
 def _closest(claim: str, passage: str) -> dict[str, list[Span]]:

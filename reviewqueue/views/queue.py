@@ -11,7 +11,7 @@ from reviewqueue.models import Suspect
 from reviewqueue.queries import queue
 from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.filters import EntryFilter
-from reviewqueue.queries.judges import judge_statuses
+from reviewqueue.queries.judges import judges_with_backlog
 from reviewqueue.roles import Right
 from reviewqueue.views.access import Request, requires
 from reviewqueue.views.responses import page_of
@@ -28,7 +28,7 @@ def queue_page(request: Request) -> HttpResponse:
     context = {
         "families": queue.by_family(groups),
         "open": sum(group.open for group in groups),
-        "judges": [judge for judge in judge_statuses(request.user) if judge.backlog],
+        "judges": judges_with_backlog(request.user),
         "trend_days": queue.TREND_DAYS,
     }
     return render(request, "queue/queue.html", context | _filter_bar(request, wanted, _IN_THE_BAR))

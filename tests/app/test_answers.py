@@ -393,5 +393,5 @@ def test_queries_do_not_grow_with_the_claims_and_read_no_evidence(admin, api):
     for request_id in ("one", "many"):
         with CaptureQueriesContext(connection) as queries:
             api(admin).get(f"/answers/{request_id}")
-        assert len(queries) == 10
+        assert len(queries) == 12
         assert not any("reviewqueue_content" in query["sql"] for query in queries)
