@@ -2,12 +2,13 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
 
 from reviewqueue import keys
-from reviewqueue.actions.inserting import insert
+from reviewqueue.actions.inserting import insert, unsaved
 from reviewqueue.models import Content
 
 SurfaceText = tuple[int | None, str]
@@ -15,26 +16,47 @@ _Key = tuple[int | None, str]  # The surface and the hash.
 _LOOKUP_SIZE = 5_000
 
 
+class Packed(NamedTuple):
+    """A text as it is stored. Packing needs no database, so it can precede the transaction."""
+
+    sha256: str
+    data: bytes
+    size: int
+
+    @classmethod
+    def of(cls, text: str) -> "Packed":
+        data = keys.encode(text)
+        # Setting up zlib's full-sized tables takes as long as compressing a usual prompt.
+        bits = min(max(len(data).bit_length(), 9), zlib.MAX_WBITS)
+        compressor = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=bits, memLevel=bits - 7)
+        compressed = compressor.compress(data) + compressor.flush()
+        return cls(hashlib.sha256(data).hexdigest(), compressed, len(data))
+
+
 def store(texts: Iterable[SurfaceText]) -> dict[SurfaceText, int | None]:
     """The content id of each text. Empty text has none."""
     unique = set(texts)
-    encoded = {text: keys.encode(text[1]) for text in unique if text[1]}
-    key_of = {text: (text[0], hashlib.sha256(data).hexdigest()) for text, data in encoded.items()}
-    ids = _find(key_of.values())
-    missing = {key: encoded[text] for text, key in key_of.items() if key not in ids}
-    ids |= _add(missing) if missing else {}
-    return {text: ids[key_of[text]] if text[1] else None for text in unique}
+    ids = store_packed({text: Packed.of(text[1]) for text in unique if text[1]})
+    return {text: ids.get(text) for text in unique}
 
 
 def store_one(surface_id: int | None, text: str) -> int | None:
     return store([(surface_id, text)])[surface_id, text]
 
 
-def _add(missing: dict[_Key, bytes]) -> dict[_Key, int]:
+def store_packed(texts: Mapping[SurfaceText, Packed]) -> dict[SurfaceText, int]:
+    by_key = {(surface, packed.sha256): packed for (surface, _), packed in texts.items()}
+    ids = _find(by_key)
+    if missing := {key: packed for key, packed in by_key.items() if key not in ids}:
+        ids |= _add(missing)
+    return {text: ids[text[0], packed.sha256] for text, packed in texts.items()}
+
+
+def _add(missing: dict[_Key, Packed]) -> dict[_Key, int]:
     rows = [
-        Content(surface_id=surface, sha256=sha, data=_compressed(data), size=len(data))
+        unsaved(Content, surface_id=surface, **packed._asdict())
         # Sorted, so that two transactions storing the same texts cannot deadlock.
-        for (surface, sha), data in sorted(missing.items(), key=lambda item: item[0][1])
+        for (surface, _), packed in sorted(missing.items(), key=lambda item: item[0][1])
     ]
     try:
         with transaction.atomic():
@@ -42,13 +64,6 @@ def _add(missing: dict[_Key, bytes]) -> dict[_Key, int]:
     except IntegrityError:  # Another transaction stored one of them meanwhile.
         Content.objects.bulk_create(rows, ignore_conflicts=True)
         return _find(missing)
-
-
-def _compressed(data: bytes) -> bytes:
-    # Setting up zlib's full-sized tables takes as long as compressing a usual prompt.
-    bits = min(max(len(data).bit_length(), 9), zlib.MAX_WBITS)
-    compressor = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=bits, memLevel=bits - 7)
-    return compressor.compress(data) + compressor.flush()
 
 
 def _find(wanted: Iterable[_Key]) -> dict[_Key, int]:

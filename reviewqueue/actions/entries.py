@@ -10,7 +10,7 @@ from citations.verdicts import Support
 from judges import suspects
 from reviewqueue import keys
 from reviewqueue.actions import cause_rules
-from reviewqueue.actions.inserting import insert
+from reviewqueue.actions.inserting import insert, unsaved
 from reviewqueue.models import Entry, Surface
 from reviewqueue.queries.standing import Check, Cited, ClaimStanding, Standing
 
@@ -91,9 +91,10 @@ def draft(standing: Standing, cited: Cited | None, reason: str) -> Entry:
     """An entry to pass to `add`. With no `cited` it is about the whole answer."""
     answer = standing.answer
     suspect, suspect_detail = suspects.from_reason(reason)
-    entry = Entry(
-        surface=answer.surface,
-        answer=answer,
+    entry = unsaved(
+        Entry,
+        surface_id=answer.surface_id,
+        answer_id=answer.pk,
         reason=reason,
         suspect=suspect,
         suspect_detail=suspect_detail,
@@ -110,6 +111,7 @@ def draft(standing: Standing, cited: Cited | None, reason: str) -> Entry:
         assembly_version=answer.assembly_version,
         chunking_strategy=answer.chunking_strategy,
     )
+    entry.surface = answer.surface
     standing.entries.append(entry)
     if cited:
         _join_claim(entry, cited, standing.claim_of(cited))

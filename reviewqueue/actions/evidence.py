@@ -11,7 +11,7 @@ from citations.results import CheckedCitation
 from citations.verdicts import Provenance, Support
 from reviewqueue import keys
 from reviewqueue.actions import contents
-from reviewqueue.actions.inserting import insert
+from reviewqueue.actions.inserting import insert, unsaved
 from reviewqueue.models import Answer, Chunk, Citation, Claim, Entry, Surface, Verdict
 from reviewqueue.queries.evidence import CHUNK_FIELDS
 from reviewqueue.queries.standing import Check, Standing, assemble
@@ -26,6 +26,9 @@ class Checked:
     record: records.Answer
     citations: dict[tuple[int, int], CheckedCitation]
     normalised_sha256: str
+
+    def __post_init__(self) -> None:
+        self.packed = {text: contents.Packed.of(text) for text in set(self.texts()) if text}
 
     @classmethod
     def of(cls, record: records.Answer) -> "Checked":
@@ -60,7 +63,9 @@ def write(
     new: Sequence[tuple[Surface, Checked]], related: Sequence[Entry], now: datetime
 ) -> list[Standing]:
     """`related` are the entries that these request ids have already."""
-    content = contents.store((s.pk, text) for s, checked in new for text in checked.texts())
+    content = contents.store_packed(
+        {(s.pk, text): packed for s, checked in new for text, packed in checked.packed.items()}
+    )
     batch = [_Rows(surface, checked, content, now) for surface, checked in new]
     # Table by table, because each needs the ids of those before it.
     answers = insert([rows.answer for rows in batch])
@@ -90,20 +95,21 @@ class _Rows:
         self,
         surface: Surface,
         checked: Checked,
-        content: dict[contents.SurfaceText, int | None],
+        content: dict[contents.SurfaceText, int],
         now: datetime,
     ) -> None:
         self.surface, self.checked, self.record = surface, checked, checked.record
         self.content, self.now = content, now
 
     def _content_id(self, text: str) -> int | None:
-        return self.content[self.surface.pk, text]
+        return self.content[self.surface.pk, text] if text else None
 
     @cached_property
     def answer(self) -> Answer:
         record, surface = self.record, self.surface
-        answer = Answer(
-            surface=surface,
+        answer = unsaved(
+            Answer,
+            surface_id=surface.pk,
             kind=record.kind,
             request_id=record.request_id,
             request_key=keys.request_key(surface.pk, record.request_id),
@@ -121,6 +127,7 @@ class _Rows:
             producing_agent=record.producing_agent,
             metadata=record.metadata,
         )
+        answer.surface = surface
         if prompt := record.prompt:
             answer.prompt_id = self._content_id(prompt.as_sent)
             answer.prompt_is_chat, answer.prompt_truncated = prompt.is_chat, prompt.truncated
@@ -138,7 +145,8 @@ class _Rows:
     @cached_property
     def chunks(self) -> list[Chunk]:
         return [
-            Chunk(
+            unsaved(
+                Chunk,
                 answer_id=self.answer.pk,
                 index=index,
                 content_id=self._content_id(source.text),
@@ -150,7 +158,8 @@ class _Rows:
     @cached_property
     def claims(self) -> list[Claim]:
         return [
-            Claim(
+            unsaved(
+                Claim,
                 answer_id=self.answer.pk,
                 index=index,
                 text=source.text,
@@ -174,7 +183,8 @@ class _Rows:
         written = {
             f.name: value for f in _WRITTEN if (value := getattr(source, f.name)) != f.default
         }
-        citation = Citation(
+        citation = unsaved(
+            Citation,
             claim_id=claim.pk,
             index=index,
             cited_id=source.chunk_id,
@@ -200,7 +210,8 @@ class _Rows:
     def _own_verdicts(self, citation: Citation, result: CheckedCitation) -> Iterator[Verdict]:
         found = result.provenance
         facts = {"unseen": found.unseen or None, "other_chunk": found.other_chunk_index}
-        yield Verdict(
+        yield unsaved(
+            Verdict,
             answer_id=self.answer.pk,
             citation_id=citation.pk,
             gate=Check.PROVENANCE,
@@ -223,14 +234,15 @@ class _Rows:
             "created_at": self.now,
         }
         if imported.provenance != Provenance.UNVERIFIED:
-            verdict = Verdict(gate=Check.PROVENANCE, result=imported.provenance, **shared)
+            verdict = unsaved(Verdict, gate=Check.PROVENANCE, result=imported.provenance, **shared)
             if imported.provenance == Provenance.FAIL:
                 is_named = describe(imported.reason).gate == Gate.PROVENANCE
                 verdict.reason = imported.reason if is_named else "provenance_failed"
             yield verdict
         was_judged = imported.judge or imported.judge_answer or imported.score is not None
         if was_judged or imported.support != Support.SKIPPED:
-            yield Verdict(
+            yield unsaved(
+                Verdict,
                 gate=Check.SUPPORT,
                 result=imported.support,
                 judge=imported.judge,

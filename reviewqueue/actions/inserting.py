@@ -1,12 +1,31 @@
 """Adding many rows at once. PostgreSQL's COPY takes a fraction of the time of `bulk_create`."""
 
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from django.db import connection, models
 
+from reviewqueue.models.fields import ExactText, escape
+
 Row = TypeVar("Row", bound=models.Model)
+
+
+def unsaved(model: type[Row], /, **columns: Any) -> Row:
+    """As `model(**columns)` with relations given by id, but a model is far quicker by position."""
+    fixed, changing = _defaults(model)
+    values = fixed | columns
+    for name, make in changing.items():
+        if name not in columns:
+            values[name] = make()
+    return model(*values.values())
+
+
+@cache
+def _defaults(model: type[models.Model]) -> tuple[dict[str, Any], dict[str, Callable[[], Any]]]:
+    fields = model._meta.concrete_fields
+    changing = {f.attname: f.get_default for f in fields if f.has_default() and callable(f.default)}
+    return {field.attname: field.get_default() for field in fields}, changing
 
 
 def insert(rows: list[Row]) -> list[Row]:
@@ -43,7 +62,14 @@ def _new_ids(model: type[models.Model], count: int) -> list[int]:
         return [pk for (pk,) in cursor.fetchall()]
 
 
-def _column(field: Any, rows: Sequence[models.Model]) -> Iterable[Any]:
-    values = map(attrgetter(field.attname), rows)
+def _column(field: Any, rows: Sequence[models.Model]) -> list[Any]:
+    name = field.attname
+    values = [row.__dict__[name] for row in rows]
     # Only our own text and JSON fields store a value in another form than they are given it.
-    return map(field.get_prep_value, values) if isinstance(field, models.TextField) else values
+    if isinstance(field, ExactText):
+        whole = "".join(filter(None, values))
+        if escape(whole) == whole:
+            return values
+    return (
+        list(map(field.get_prep_value, values)) if isinstance(field, models.TextField) else values
+    )
