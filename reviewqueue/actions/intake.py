@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from citations.formats import FormatError, Read, Refusal
@@ -18,7 +18,7 @@ from reviewqueue.roles import Right
 logger = logging.getLogger(__name__)
 
 # One transaction each: short, because reviewers wait behind it on SQLite.
-BATCH_RECORDS = 250
+BATCH_RECORDS = {"postgresql": 250, "sqlite": 60}
 BATCH_WEIGHT = 4_000_000
 _WEIGHT_OF_A_ROW = 1_000
 
@@ -62,11 +62,11 @@ def take_in(items: Iterable[Read | Refusal], user: User | None) -> Iterator[Tall
 
 
 def batches(items: Iterable[Read | Refusal]) -> Iterator[Batch]:
-    batch = Batch()
+    batch, most = Batch(), BATCH_RECORDS[connection.vendor]
     try:
         for item in items:
             _check_into(batch, item)
-            if len(batch.items) >= BATCH_RECORDS or batch.weight >= BATCH_WEIGHT:
+            if len(batch.items) >= most or batch.weight >= BATCH_WEIGHT:
                 yield batch
                 batch = Batch()
     except FormatError:

@@ -71,7 +71,7 @@ def test_an_ambiguous_date_is_asked_about(client, upload):
 
 
 def test_an_interrupted_import_goes_on_without_recounting(client, upload, monkeypatch):
-    monkeypatch.setattr(intake, "BATCH_RECORDS", 4)
+    monkeypatch.setattr(intake, "BATCH_RECORDS", dict.fromkeys(intake.BATCH_RECORDS, 4))
     monkeypatch.setattr(uploads, "PART_BYTES", 500)
     sent = upload(lines(*(failure(claim=None if n % 5 == 0 else "It is red.") for n in range(15))))
     start(client, sent)

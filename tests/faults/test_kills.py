@@ -33,27 +33,32 @@ def test_a_killed_web_server_keeps_what_it_acknowledged_and_nothing_else(either)
     either.assert_settles(acknowledged + cut_off, [decision])
 
 
-def test_a_killed_import_leaves_whole_records_and_running_it_again_adds_the_rest(either):
-    records = answers(BATCH_RECORDS + 5) + stalling()
+@pytest.fixture
+def batch(either):
+    return BATCH_RECORDS["postgresql" if either.environ["DATABASE_URL"] else "sqlite"]
+
+
+def test_a_killed_import_leaves_whole_records_and_running_it_again_adds_the_rest(either, batch):
+    records = answers(batch + 5) + stalling()
     importing = either.start("import", either.file(*records))
     either.wait_until_stalled()
     kill(importing)
-    either.assert_whole(records[:BATCH_RECORDS])
-    assert either.run("import", "records.jsonl").out.startswith(f"6 added, {BATCH_RECORDS} dup")
+    either.assert_whole(records[:batch])
+    assert either.run("import", "records.jsonl").out.startswith(f"6 added, {batch} dup")
     either.assert_whole(records)
     assert either.count("job", "kind = 'judge'") == len(records)
 
 
-def test_the_upload_and_judging_of_a_killed_worker_are_finished_by_the_next(either):
+def test_the_upload_and_judging_of_a_killed_worker_are_finished_by_the_next(either, batch):
     worker = either.start_all()
     release, judged = either.hold_judge(), answers(1)
-    uploaded = [failure() for _ in range(BATCH_RECORDS + 5)] + [failure(request_id=tripwires.STALL)]
+    uploaded = [failure() for _ in range(batch + 5)] + [failure(request_id=tripwires.STALL)]
     either.post(judged)
     wait_for(lambda: either.judge.requests)
     either.upload(uploaded)
     either.wait_until_stalled()
     kill(worker)
-    assert (either.count("answer"), either.count("entry")) == (BATCH_RECORDS + 1, BATCH_RECORDS)
+    assert (either.count("answer"), either.count("entry")) == (batch + 1, batch)
 
     release.set()
     either.worker() if either.is_team else either.open()
