@@ -32,7 +32,7 @@ EXPORTS = {
         "Each repaired answer beside its original.", repairs.REPAIR_COLUMNS, repairs.repair_rows
     ),
     "regressions": Export(
-        "Decided incidents with their expected results, for `reviewqueue regress`.",
+        "Decided incidents with their expected results, for the regress command.",
         regressions.REGRESSION_COLUMNS,
         regressions.regression_rows,
     ),

@@ -74,6 +74,16 @@ def web_link(url: str, label: str = "") -> str:
     return format_html('<a href="{}" rel="noreferrer" target="_blank">{}</a>', url, label or url)
 
 
+@register.filter
+def host(url: str) -> str:
+    """A short label for a link to a source."""
+    try:
+        name = urlsplit(url).hostname or "source"
+    except ValueError:
+        name = "source"
+    return clip(name.removeprefix("www."), 40)
+
+
 @register.simple_tag(takes_context=True)
 def current(context: template.RequestContext, *prefixes: str) -> SafeString:
     """Marks a navigation link when the page's path starts with one of the prefixes."""

@@ -245,3 +245,15 @@ def test_a_bulk_escalation_suggests_a_cause_only_for_like_entries(
     queued(failure(), failure(surface=other))
     html = client.get("/entries/bulk/?scope=all").text
     assert ('value="Partial support on shop"' in html) == is_suggested
+
+
+def test_a_source_that_is_only_an_address_shows_once_as_its_site(client, reviewer):
+    url = "https://www.shop.example/help/refunds?from=search"
+    [entry] = queued(
+        answer(
+            "Refunds take 45 days [1].", chunks=[{"text": REFUNDS, "source_id": url, "url": url}]
+        )
+    )
+    client.force_login(reviewer)
+    page = client.get(entry.get_absolute_url()).text
+    assert page.count(url) == 1 and ">shop.example</a>" in page
