@@ -23,6 +23,7 @@ from reviewqueue.models import Surface, User
 from reviewqueue.templating import printable
 
 SOMETHING_FAILED, COULD_NOT_RUN, INTERRUPTED = 1, 2, 130
+PIPE_CLOSED = 141  # What a shell reports for SIGPIPE.
 _CONTROLS = {
     code: f"\\x{code:02x}" for code in (*range(1, 32), *range(127, 160)) if code not in (9, 10)
 }
@@ -65,7 +66,9 @@ class Command(BaseCommand):
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
         except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            for stream in (sys.stdout, sys.stderr):  # Or flushing at exit would fail again.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            sys.exit(PIPE_CLOSED)
         except (RefusedError, PermissionDenied, FormatError, JudgeError) as error:
             self.cannot_run(str(error))
         except (DatabaseError, sqlite3.Error) as error:

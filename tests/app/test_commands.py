@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 import socket
@@ -108,3 +109,19 @@ def test_manage_offers_our_commands_beside_djangos(install):
 
     assert "no issues" in manage("check")
     assert json.loads(manage("check", install.file(answer()), "--json"))["provenance"] == "pass"
+
+
+@pytest.mark.parametrize("command", ["check", "import"])
+def test_a_command_cut_short_by_a_closed_pipe_does_not_report_success(install, command):
+    name = install.file(answer("Refunds take 45 days [1]."), failure(support="banana"))
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as closed:
+        done = subprocess.run(
+            [sys.executable, "-m", "reviewqueue", command, name],
+            cwd=install.folder,
+            env=install.environ,
+            stdout=closed,
+            stderr=closed,
+        )
+    assert done.returncode == 141

@@ -94,7 +94,7 @@ class Command(offline.Command):
             self.cannot_run(f"{verdicts.error}\nThe judge stopped, with {unjudged} still pending.")
         if self._report.unjudged:
             self.say(
-                f"No judge ran, so support is pending for {unjudged}, which is not a failure. "
+                f"No judge ran, so support is pending for {unjudged}. That alone is not a failure. "
                 "Name one with --judge."
             )
         if self._report.reasons or self._report.refused or not self._all_read:

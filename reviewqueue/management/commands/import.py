@@ -60,4 +60,6 @@ class Command(base.Command):
         if total.added and (owed := Job.objects.filter(kind="judge").count()):
             self.say(f"Answers waiting for the judge: {owed:,}. `serve` or `work` will judge them.")
         words = ", ".join(f"{count:,} {name}" for name, count in total.counts.items())
+        if total.duplicates == 1:
+            words = words.replace("duplicates", "duplicate")
         self.stdout.write(json.dumps(total.counts) if as_json else words)

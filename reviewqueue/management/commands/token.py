@@ -35,9 +35,9 @@ class Command(base.Command):
             self.stdout.write(secret)
         elif verb == "list":
             for token in tokens:
-                self.stdout.write(
-                    base.for_terminal(f"{token.pk}\t{token}\t{token.user}\t{token.name}")
-                )
+                reach = "intake" if token.intake_only else token.user.role
+                columns = (token.pk, token, token.user, reach, token.name)
+                self.stdout.write(base.for_terminal("\t".join(map(str, columns))))
         elif found := [token for token in tokens if str(token.pk) == options["id"]]:
             accounts.revoke_token(found[0], None)
         else:
