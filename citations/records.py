@@ -20,6 +20,30 @@ class Kind(StrEnum):
     FAILURE = "failure"
 
 
+class Scope(StrEnum):
+    """How much text one marker cites."""
+
+    SENTENCE = "sentence"
+    PARAGRAPH = "paragraph"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How a team writes its citations. A setting that is blank or None was not made."""
+
+    citation_scope: str = ""
+    markers_from: int | None = None
+    marker_form: str = ""
+
+    def over(self, weaker: "Reading") -> "Reading":
+        """These settings, with those that were not made taken from `weaker`."""
+        return Reading(
+            self.citation_scope or weaker.citation_scope,
+            weaker.markers_from if self.markers_from is None else self.markers_from,
+            self.marker_form or weaker.marker_form,
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Message:
     role: str
@@ -66,6 +90,10 @@ class Citation:
     malformed: str = ""  # Why the citation did not parse.
     marker_spans: tuple[Span, ...] = ()  # The whole markers that name it, in the answer's text.
     doubled: bool = False  # Written as `[2][2]`.
+    # The chunks that its marker was read to name, in `Answer.chunks`. None leaves it to the id.
+    named_chunks: tuple[int, ...] | None = None
+    by_paragraph: bool = False  # Its marker stands in a later sentence of the paragraph or list.
+    excerpt_only: bool = False  # The provider returned only the start of the passage.
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +138,9 @@ class Answer:
     producing_agent: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     imported: Imported | None = None
+    reading: Reading = Reading()  # The settings under which its markers were read.
+    # The request id and fingerprint that format version 1 gave it, where those differ.
+    former_identity: tuple[str, str] | None = None
 
     @property
     def kind(self) -> Kind:

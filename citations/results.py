@@ -15,6 +15,9 @@ class ProvenanceResult:
     passage: str = ""  # The chunk as the model saw it; with no chunks, the text round the id.
     unseen: tuple[Span, ...] = ()  # Parts of the cited chunk's text that the model never got.
     other_chunk_index: int | None = None  # For `wrong_chunk`, where the quote really is.
+    # Where one handle names several chunks: the others that reached the prompt, best fit first.
+    sibling_indexes: tuple[int, ...] = ()
+    heading: str = ""  # What the prompt showed with the chunk, such as its title and date.
 
 
 @dataclass(frozen=True, slots=True)

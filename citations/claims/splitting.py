@@ -8,11 +8,15 @@ from citations.claims.quotes import assign, quotes_in
 from citations.claims.sentences import sentences
 from citations.markers import Handles, Marker, find_markers, without_markers
 from citations.markers.spellings import is_prose
-from citations.records import Chunk, Citation, Claim, Prompt, Span
+from citations.records import Chunk, Citation, Claim, Prompt, Reading, Span
 
 
 def split_claims(
-    text: str, chunks: Sequence[Chunk], question: str = "", prompt: Prompt | None = None
+    text: str,
+    chunks: Sequence[Chunk],
+    question: str = "",
+    prompt: Prompt | None = None,
+    reading: Reading | None = None,
 ) -> tuple[Claim, ...]:
     """Every sentence or list item that cites a chunk, or that states a fact and cites none."""
     handles = Handles(chunks, prompt)

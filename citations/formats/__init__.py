@@ -7,6 +7,7 @@ from citations.formats.parse import parse_record
 from citations.formats.previews import Preview, preview
 from citations.formats.prompts import prompt_from_sent
 from citations.formats.reading import Read, Refusal, read_records, refused_line
+from citations.formats.settings import read_settings
 from citations.formats.writing import CONTENT_TYPES, write_rows
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "preview",
     "prompt_from_sent",
     "read_records",
+    "read_settings",
     "refused_line",
     "write_rows",
 ]

@@ -9,9 +9,9 @@ from typing import Any
 
 from citations.claims import split_claims
 from citations.formats import values
-from citations.formats.errors import RecordError, expected, missing, shown, too_many
+from citations.formats.errors import RecordError, expected, missing, too_many
 from citations.formats.options import Limits
-from citations.records import Chunk, Citation, Claim, Prompt, Span
+from citations.records import Chunk, Citation, Claim, Prompt, Reading, Span
 
 _CHUNK_TEXT = ("text", "content", "page_content", "context")
 _CHUNK_KEYS = frozenset((*(field.name for field in fields_of(Chunk)), *_CHUNK_TEXT))
@@ -35,7 +35,6 @@ def read_chunks(fields: values.Fields, limits: Limits) -> tuple[Chunk, ...]:
             replace(chunk, chunk_id=values.name(chunk_id, "chunk_ids"))
             for chunk, chunk_id in zip(chunks or [Chunk("")] * len(ids), ids, strict=True)
         ]
-    _check_shared_ids(chunks)
     return tuple(chunks)
 
 
@@ -74,19 +73,6 @@ def _first(item: values.Fields, keys: tuple[str, ...]) -> Any:
         if (value := item.get(key)) is not None:
             return value
     return None
-
-
-def _check_shared_ids(chunks: list[Chunk]) -> None:
-    texts: dict[tuple[str, str, str], str] = {}
-    for index, chunk in enumerate(chunks):
-        identity = chunk.chunk_id, chunk.source_id, chunk.document_version
-        if chunk.chunk_id and texts.setdefault(identity, chunk.text) != chunk.text:
-            field = f"chunks[{index}].chunk_id"
-            raise RecordError(
-                field,
-                f"The field {field} is {shown(chunk.chunk_id)}, which an earlier chunk with other "
-                "text has too; expected each id to name one text.",
-            )
 
 
 def read_claims(fields: values.Fields, answer: str, limits: Limits) -> tuple[Claim, ...]:
@@ -157,12 +143,17 @@ def _citation(item: Any) -> Citation:
 
 
 def split_answer(
-    answer: str, chunks: tuple[Chunk, ...], question: str, prompt: Prompt | None, limits: Limits
+    answer: str,
+    chunks: tuple[Chunk, ...],
+    question: str,
+    prompt: Prompt | None,
+    limits: Limits,
+    reading: Reading | None = None,
 ) -> tuple[Claim, ...]:
     # Repeats and code make some markers no citation, but not nine in ten: refuse before splitting.
     if next(islice(_PLAIN_MARKER.finditer(answer), 10 * limits.citations + 100, None), None):
         raise too_many("citations", limits.citations)
-    claims = split_claims(answer, chunks, question=question, prompt=prompt)
+    claims = split_claims(answer, chunks, question=question, prompt=prompt, reading=reading)
     if sum(len(claim.citations) for claim in claims) > limits.citations:
         raise too_many("citations", limits.citations)
     return claims

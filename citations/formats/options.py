@@ -1,9 +1,11 @@
 """What the caller may choose about reading, and the limits that keep it bounded."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Literal
+
+from citations.records import Reading
 
 MB = 1024 * 1024
 
@@ -27,6 +29,9 @@ class Options:
     columns: Mapping[str, str] = field(default_factory=dict)  # Header to field; "" is metadata.
     encoding: str = ""  # For text without a byte-order mark. Blank detects it.
     total: Literal["upload", "body", "none"] = "upload"  # The limit on the whole input.
+    reading: Reading = field(default_factory=Reading)  # For what a record does not set itself.
+    # Gives a surface's own settings by its name. They count where nothing else sets them.
+    reading_of_surface: Callable[[str], Reading] | None = None
 
     @property
     def total_bytes(self) -> int | None:

@@ -11,7 +11,8 @@ from citations.formats.failures import read_failure
 from citations.formats.fields import ANSWER_FIELDS, FAILURE_FIELDS, sort_fields
 from citations.formats.options import DEFAULTS, Options
 from citations.formats.prompts import read_prompt
-from citations.records import Answer, Chunk, Claim, Imported
+from citations.formats.settings import SETTINGS, read_settings
+from citations.records import Answer, Chunk, Claim, Imported, Reading
 
 LONGEST_SURFACE = 100
 LONGEST_REQUEST_ID = 200
@@ -87,9 +88,13 @@ def _answer(fields: values.Fields, unknown: dict[str, Any], options: Options) ->
     }
     unknown |= answers.unknown_inner_fields(fields)
     answer = _assemble(fields, unknown, options, claims, chunks)
-    if claims:
-        return answer
-    claims = answers.split_answer(text, chunks, answer.question, answer.prompt, options.limits)
+    return answer if claims else _split(answer, options)
+
+
+def _split(answer: Answer, options: Options) -> Answer:
+    claims = answers.split_answer(
+        answer.text, answer.chunks, answer.question, answer.prompt, options.limits, answer.reading
+    )
     return replace(answer, claims=claims)
 
 
@@ -107,8 +112,7 @@ def _call(fields: values.Fields, unknown: dict[str, Any], options: Options) -> A
         answer.metadata["no_passage_because"] = call.no_passage_because
     if call.pointers:
         return replace(answer, claims=providers.claims_of(call))
-    claims = answers.split_answer(call.text, chunks, answer.question, answer.prompt, options.limits)
-    return replace(answer, claims=claims)
+    return _split(answer, options)
 
 
 def _assemble(
@@ -135,28 +139,45 @@ def _assemble(
         plain[key] = values.name(fields[key], key) if key in fields else ""
     prompt = read_prompt(fields, options.limits)
     metadata = _metadata(fields.get("metadata"), unknown)
-    # An exported entry's id says where it was stored, not what it says.
-    hashed = metadata | {"id": None} if imported and request_id and "id" in metadata else metadata
-    content = fingerprints.digest(
-        (
-            *plain.values(),
-            *fingerprints.of_prompt(prompt),
-            fingerprints.of_metadata(hashed),
-            *_evidence(claims, chunks),
-            *(_of_imported(imported) if imported else ()),
+
+    def identity(hashed: dict[str, Any]) -> tuple[str, str]:
+        if imported and request_id and "id" in hashed:
+            hashed = hashed | {"id": None}  # An exported entry's id says only where it was stored.
+        content = fingerprints.digest(
+            (
+                *plain.values(),
+                *fingerprints.of_prompt(prompt),
+                fingerprints.of_metadata(hashed),
+                *_evidence(claims, chunks),
+                *(_of_imported(imported) if imported else ()),
+            )
         )
-    )
-    request_id, fingerprint = fingerprints.identify(content, request_id)
+        return fingerprints.identify(content, request_id)
+
+    # Settings say how to read an answer, so they are no part of its fingerprint. Format version 1
+    # did not know them, and hashed them with the metadata.
+    settings = {key: fields[key] for key in SETTINGS if not values.is_blank(fields.get(key))}
+    former = identity(_metadata(fields.get("metadata"), unknown | settings)) if settings else None
+    own_id, fingerprint = identity(metadata)
     return Answer(
-        request_id=request_id,
+        request_id=own_id,
         fingerprint=fingerprint,
         claims=claims,
         chunks=chunks,
         prompt=prompt,
         metadata=metadata,
         imported=imported,
+        reading=_reading(settings, surface, options),
+        former_identity=former,
         **plain,
     )
+
+
+def _reading(settings: values.Fields, surface: str, options: Options) -> Reading:
+    reading = read_settings(settings).over(options.reading) if settings else options.reading
+    if options.reading_of_surface:
+        return reading.over(options.reading_of_surface(surface))
+    return reading
 
 
 def _evidence(claims: tuple[Claim, ...], chunks: tuple[Chunk, ...]) -> Iterator[object]:

@@ -192,10 +192,11 @@ def test_structured_claims_keep_their_place_in_the_answer():
     assert [claim.span for claim in parse_record(record).claims] == [(5, 13), (14, 22), None]
 
 
-def test_only_chunks_with_equal_text_may_share_an_id():
+def test_chunks_may_share_an_id():
     one, other = {"chunk_id": "c", "text": "One."}, {"chunk_id": "c", "text": "Other."}
     assert len(parse_record(ANSWER | {"chunks": [one, one]}).chunks) == 2
-    assert refusal(ANSWER | {"chunks": [one, other]}).field == "chunks[1].chunk_id"
+    chunks = parse_record(ANSWER | {"chunks": [one, other]}).chunks
+    assert [chunk.text for chunk in chunks] == ["One.", "Other."]
 
 
 def test_each_limit_is_refused_by_name():
