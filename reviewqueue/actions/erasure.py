@@ -98,11 +98,12 @@ def _blank_records(ids: list[int]) -> set[int]:
         ),
         *_blank(
             Chunk.objects.filter(answer__in=ids),
-            *("title", "url", "document_version", "locator", "sha256", "retrieved_at"),
+            *("title", "url", "document_version", "locator", "sha256", "retrieved_at", "label"),
             contents=["content"],
         ),
         *_blank(
             Citation.objects.filter(claim__answer__in=ids),
+            "heading",
             quote=None,
             written={},
             contents=["passage"],

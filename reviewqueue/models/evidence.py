@@ -6,7 +6,7 @@ from functools import cached_property
 from django.db import models
 from django.utils import timezone
 
-from citations.records import Kind
+from citations.records import Kind, Reading
 from reviewqueue.models.fields import ExactJSON, ExactText
 from reviewqueue.models.surfaces import Surface
 
@@ -76,6 +76,9 @@ class Answer(models.Model):
     producing_agent = ExactText(blank=True)
     metadata = ExactJSON(default=dict)
     imported_reason = ExactText(blank=True)
+    # The settings that it was read with. Null for an answer stored by a release that had none.
+    settings = ExactJSON(null=True)
+    own_settings = ExactJSON(default=dict)  # Those of them that the record itself gave.
 
     # The surface's policy at the time of arrival.
     judging_probability = models.FloatField(default=1.0)
@@ -94,6 +97,14 @@ class Answer(models.Model):
     @property
     def is_failure(self) -> bool:
         return self.kind == Kind.FAILURE
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(**self.settings or {})
+
+    @property
+    def own_reading(self) -> Reading:
+        return Reading(**self.own_settings)
 
     @property
     def may_be_held(self) -> bool:
@@ -116,6 +127,7 @@ class Chunk(models.Model):
     rank = models.IntegerField(null=True)
     score = models.FloatField(null=True)
     retrieved_at = ExactText(blank=True)
+    label = ExactText(blank=True)  # What the prompt or the answer's way of counting calls it.
 
     def __str__(self) -> str:
         return self.chunk_id or self.handle
@@ -127,7 +139,7 @@ class Chunk(models.Model):
     @property
     def handle(self) -> str:
         """What a marker in the answer calls this chunk."""
-        return self.marker or self.chunk_id or str(self.index + 1)
+        return self.label or self.marker or self.chunk_id or str(self.index + 1)
 
 
 class Claim(models.Model):
@@ -152,6 +164,8 @@ class Citation(models.Model):
     chunk = models.ForeignKey(Chunk, models.CASCADE, null=True, related_name="+")
     # The chunk as the model saw it.
     passage = models.ForeignKey(Content, models.PROTECT, null=True, related_name="+")
+    heading = ExactText(blank=True)  # What the prompt showed with it, such as a title and a date.
+    excerpt_only = models.BooleanField(default=False)  # The provider returned only its start.
 
     def __str__(self) -> str:
         return self.cited_id

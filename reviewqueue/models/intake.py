@@ -23,6 +23,7 @@ class Upload(models.Model):
     duplicates = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
     own_reasons = ExactJSON(default=list)
+    signs = ExactJSON(default=dict)  # Of a misreading, by surface. Its examples are evidence.
     error = ExactText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

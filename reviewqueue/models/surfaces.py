@@ -1,6 +1,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from citations.records import Reading
 from reviewqueue.models.fields import ExactText
 
 _SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
@@ -27,12 +28,20 @@ class Surface(models.Model):
     audit_threshold = models.FloatField(default=0.7, validators=_SHARE)
     reference_notes = ExactText(blank=True)
     retention_days = models.PositiveIntegerField(null=True)  # Null keeps evidence for ever.
+    # How new answers are read, where neither the record nor a flag says.
+    citation_scope = models.CharField(max_length=10, blank=True)
+    markers_from = models.PositiveSmallIntegerField(null=True)
+    marker_form = ExactText(blank=True)
 
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.citation_scope, self.markers_from, self.marker_form)
 
     @property
     def enforces(self) -> bool:
