@@ -2,9 +2,11 @@
 
 import json
 import random
+import ssl
 import threading
 import time
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import httpx
@@ -19,6 +21,14 @@ from judges.text import sendable
 BACKOFF_SECONDS = (0.5, 1.5)  # One for each retry.
 LONGEST_WAIT_SECONDS = 10  # A longer wait is the caller's, who need not hold a thread for it.
 LARGEST_BODY_BYTES = 4_000_000
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Shared by all judges, since reading them takes a fifth of a second."""
+    certificates = httpx.create_ssl_context(trust_env=False)
+    certificates.load_default_certs()  # For an authority that only this system knows.
+    return certificates
 
 
 class Connection:
@@ -48,14 +58,12 @@ class Connection:
     def _pool(self) -> httpx.Client:
         with self._opening:
             if self._client is None:
-                certificates = httpx.create_ssl_context(trust_env=False)
-                certificates.load_default_certs()  # For an authority that only this system knows.
                 self._client = httpx.Client(
                     headers=self.protocol.headers(self.settings.key),
                     timeout=self.settings.timeout,
                     limits=httpx.Limits(max_connections=self.settings.concurrency),
                     proxy=self.settings.proxy or None,
-                    verify=certificates,
+                    verify=_certificates(),
                     trust_env=False,
                 )
             return self._client
