@@ -4,10 +4,33 @@ import pytest
 from django.db import connection
 from hypothesis import settings
 
+from tests import blank
 from tests.judges.endpoint import Endpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+_MARKERS_BY_FIXTURE = {
+    "browser": "browser",
+    "embedded": "slow",
+    "either": "slow",
+    "disk": "slow",
+    **dict.fromkeys(("db", "transactional_db", "live_server", "install"), "database"),
+}
+_IMPLIED_MARKERS = {
+    "django_db": ["database"],
+    "team": ["database", "slow"],
+    **{name: ["slow"] for name in ("browser", "model", "packaging")},
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for fixture in _MARKERS_BY_FIXTURE.keys() & item.fixturenames:
+            item.add_marker(_MARKERS_BY_FIXTURE[fixture])
+        for marker in list(item.iter_markers()):
+            for implied in _IMPLIED_MARKERS.get(marker.name, ()):
+                item.add_marker(implied)
 
 
 def _role_fixture(role):
@@ -38,6 +61,27 @@ def judge(monkeypatch):
         for name, value in {**endpoint.environ, "REVIEWQUEUE_JUDGE": "openai:scripted"}.items():
             monkeypatch.setenv(name, value)
         yield endpoint
+
+
+@pytest.fixture
+def install(tmp_path):
+    """An empty install for real processes. Each costs a second or two, so mark the test `slow`."""
+    from tests.processes import Install
+
+    with Install(tmp_path, migrated=True) as empty:
+        yield empty
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """The settings give each process a database of its own. On SQLite it starts migrated."""
+    if connection.vendor == "sqlite":
+        blank.copy_sqlite(connection.settings_dict["TEST"]["NAME"])
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    return connection.vendor == "sqlite"
 
 
 @pytest.fixture(scope="session")

@@ -10,16 +10,16 @@ import time
 import uuid
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import httpx
 import psycopg
 
+from reviewqueue.environment import make_home
+from tests import blank
+from tests.blank import POSTGRESQL, ROOT
 from tests.making import PASSWORD, lines
 from tests.needs import need
 
-ROOT = Path(__file__).parents[1]
-POSTGRESQL = os.environ.get("REVIEWQUEUE_TEST_DATABASE_URL", "")
 BROKER = os.environ.get("REVIEWQUEUE_TEST_BROKER_URL", "")
 
 
@@ -32,11 +32,14 @@ def wait_for(condition, seconds=90):
 
 
 class Install(ExitStack):
-    """A fresh install in a folder: on PostgreSQL when the suite is, unless `embedded`."""
+    """A fresh install in a folder: on PostgreSQL when the suite is, unless `embedded`.
+
+    `migrated` spares its first command the seconds that setting the database up takes.
+    """
 
     launcher = ()  # A module that `start` runs every other one through.
 
-    def __init__(self, folder, embedded=False, team=False, **variables):
+    def __init__(self, folder, embedded=False, team=False, migrated=False, **variables):
         super().__init__()
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -50,18 +53,15 @@ class Install(ExitStack):
             need(POSTGRESQL and BROKER, "PostgreSQL and Redis; docs/development.md says how")
             self.environ["CELERY_BROKER_URL"] = BROKER
         if POSTGRESQL and not embedded:
-            self.environ["DATABASE_URL"] = self._new_database()
+            self.environ["DATABASE_URL"] = blank.new_postgresql(self.callback, migrated)
         self.environ |= variables
+        if migrated and not self.environ["DATABASE_URL"]:
+            make_home(self.sqlite_file.parent)
+            blank.copy_sqlite(self.sqlite_file)
 
-    def _new_database(self):
-        name = f"install_{uuid.uuid4().hex}"
-        self._administer(f"CREATE DATABASE {name}")
-        self.callback(self._administer, f"DROP DATABASE {name} WITH (FORCE)")
-        return urlsplit(POSTGRESQL)._replace(path=f"/{name}").geturl()
-
-    def _administer(self, statement):
-        with psycopg.connect(POSTGRESQL, autocommit=True) as server:
-            server.execute(statement)
+    @property
+    def sqlite_file(self):
+        return Path(self.environ["REVIEWQUEUE_HOME"]) / "reviewqueue.sqlite3"
 
     def file(self, *records, name="records.jsonl"):
         (self.folder / name).write_bytes(lines(*records))
@@ -72,8 +72,7 @@ class Install(ExitStack):
         if url := self.environ["DATABASE_URL"]:
             database = psycopg.connect(url, autocommit=True)
         else:
-            path = Path(self.environ["REVIEWQUEUE_HOME"]) / "reviewqueue.sqlite3"
-            database = sqlite3.connect(path, timeout=60, isolation_level=None)
+            database = sqlite3.connect(self.sqlite_file, timeout=60, isolation_level=None)
         with closing(database):
             cursor = database.execute(query)
             return cursor.fetchall() if cursor.description else []

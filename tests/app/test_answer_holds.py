@@ -3,6 +3,7 @@
 from contextlib import suppress
 from itertools import count
 
+import pytest
 from django.db import transaction
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
@@ -129,6 +130,7 @@ def release(logged, admin):
 @example([[2]], True, {}, [("shadow", 0), ("judge", 0), ("enforce", 0)])
 @example([[1]], False, {}, [("review", 0), ("judge", 0), ("enforce", 0)])
 @example([[1, 7]], False, {}, [("judge", 0), ("uncite", 0)])
+@pytest.mark.slow
 def test_a_held_answer_can_always_be_released(admin, judge, cited, has_prompt, policy, script):
     judge.script = reply
     with transaction.atomic():

@@ -75,6 +75,7 @@ def aim(case, stored_id):
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)
+@pytest.mark.slow
 def test_no_request_breaks_a_route_or_its_schema(schema, stocked, admin, api, method, path):
     operation = schema[path][method]
     headers = {"Authorization": f"Bearer {api(admin).token}"}

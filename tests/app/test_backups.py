@@ -135,6 +135,7 @@ def test_an_install_that_holds_anything_is_refused(history):
     assert contents() == before
 
 
+@pytest.mark.slow
 def test_a_damaged_file_loads_nothing(history):
     data, chance = backup_bytes(), random.Random(0)
     empty()
@@ -171,6 +172,8 @@ def test_a_damaged_file_loads_nothing(history):
     assert contents() == before
 
 
+@pytest.mark.slow
+@pytest.mark.database
 def test_a_backup_of_an_earlier_release_is_loaded_into_its_own_tables_then_upgraded(tmp_path):
     """One of Django's apps stands in for the earlier release: its tables come in an upgrade."""
     with Install(tmp_path / "old") as old, Install(tmp_path / "new") as new:
@@ -205,6 +208,7 @@ def test_the_file_is_private_never_overwritten_and_can_be_checked(history, tmp_p
         call_command("restore", str(path), "--check")
 
 
+@pytest.mark.slow
 def test_a_mistyped_home_is_not_backed_up_as_an_empty_install(tmp_path):
     with Install(tmp_path) as install:
         assert "nothing to back up" in install.run("backup", "backup.gz", status=2).err

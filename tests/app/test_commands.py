@@ -15,12 +15,6 @@ from tests.making import answer, failure, lines
 from tests.processes import ROOT, Install, wait_for
 
 
-@pytest.fixture
-def install(tmp_path):
-    with Install(tmp_path) as fresh:
-        yield fresh
-
-
 def test_import_names_bad_rows_keeps_the_rest_and_export_returns_them(install):
     name = install.file(failure(surface=None), failure(support="banana"), failure(reason="tone"))
     done = install.run(
@@ -36,12 +30,15 @@ def test_import_names_bad_rows_keeps_the_rest_and_export_returns_them(install):
     assert install.run("import", "-", stdin=exported).out == "0 added, 2 duplicates, 0 refused\n"
 
 
-def test_commands_that_start_together_set_the_database_up_once(install):
-    with ThreadPoolExecutor() as pool:
+@pytest.mark.database
+@pytest.mark.slow
+def test_commands_that_start_together_set_the_database_up_once(tmp_path):
+    with Install(tmp_path) as install, ThreadPoolExecutor() as pool:
         done = pool.map(lambda _: install.run("import", "-", stdin=lines(failure())).out, range(3))
     assert {out.split(",")[0] for out in done} == {"1 added"}
 
 
+@pytest.mark.slow
 def test_a_mistake_is_exit_status_2_with_its_cause(install):
     (install.folder / "odd.csv").write_text("colour,shape\nred,round\n")
     assert "No such file" in install.run("import", "missing.jsonl", status=2).err
@@ -58,6 +55,7 @@ def test_a_mistake_is_exit_status_2_with_its_cause(install):
         ("CELERY_BROKER_URL", "memory://"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_setting_is_named_with_a_hint(install, name, value):
     install.environ[name] = value
     said = install.run("export", "queue", status=2).err
@@ -65,6 +63,7 @@ def test_a_bad_setting_is_named_with_a_hint(install, name, value):
     assert "hunter2" not in said
 
 
+@pytest.mark.slow
 def test_work_judges_what_import_left_and_says_when_it_cannot(judge, install):
     judge.script = [BAD_KEY]
     install.run("import", install.file(answer()))
@@ -75,6 +74,7 @@ def test_work_judges_what_import_left_and_says_when_it_cannot(judge, install):
     assert json.loads(install.run("export", "queue").out)["reason"] == "no_support"
 
 
+@pytest.mark.slow
 def test_serve_prints_the_first_link_runs_jobs_and_stops_cleanly(judge, install):
     judge.script = ["no"]
     server = install.serve()
@@ -90,11 +90,13 @@ def test_serve_prints_the_first_link_runs_jobs_and_stops_cleanly(judge, install)
     assert server.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_serve_names_a_port_that_is_taken(install):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "in use" in install.run("serve", "--port", taken.getsockname()[1], status=2).err
 
 
+@pytest.mark.slow
 def test_without_a_terminal_user_add_prints_a_link_and_token_add_the_token_alone(install):
     assert re.fullmatch(
         r"http://\S+/welcome/\S+\n", install.run("user", "add", "owner", "--role", "owner").out
@@ -102,6 +104,7 @@ def test_without_a_terminal_user_add_prints_a_link_and_token_add_the_token_alone
     assert re.fullmatch(r"rq_[\w-]+\n", install.run("token", "add", "owner").out)
 
 
+@pytest.mark.slow
 def test_manage_offers_our_commands_beside_djangos(install):
     def manage(*arguments):
         command = [sys.executable, ROOT / "manage.py", *arguments]
@@ -112,6 +115,7 @@ def test_manage_offers_our_commands_beside_djangos(install):
 
 
 @pytest.mark.parametrize("command", ["check", "import"])
+@pytest.mark.slow
 def test_a_command_cut_short_by_a_closed_pipe_does_not_report_success(install, command):
     name = install.file(answer("Refunds take 45 days [1]."), failure(support="banana"))
     reading, writing = os.pipe()

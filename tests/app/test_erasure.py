@@ -83,6 +83,7 @@ def test_the_text_goes_from_every_column_and_its_neighbour_keeps_all(entries, ad
     assert texts <= {content.text for content in Content.objects.all()}
 
 
+@pytest.mark.slow
 def test_every_count_and_rate_stays(clock, entries, admin, api):
     def figures():
         paths = ("/queue", "/reports/weekly", "/causes")
@@ -106,6 +107,7 @@ def test_every_count_and_rate_stays(clock, entries, admin, api):
     assert figures() == before
 
 
+@pytest.mark.slow
 def test_pages_and_exports_say_that_it_is_erased(entries, admin, api, client):
     erase()
     assert columns_holding(" 918273", '"918273"') == set()  # The number that a gate missed.

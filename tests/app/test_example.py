@@ -16,6 +16,7 @@ from tests.processes import Install, wait_for
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_the_story_is_there(client):
     story.load()
     admin = User.objects.get(username="admin")
@@ -31,6 +32,7 @@ def test_the_story_is_there(client):
     assert timezone.now() - Entry.objects.earliest("given_at").given_at > timedelta(weeks=8)
 
 
+@pytest.mark.slow
 def test_demo_prints_a_link_to_a_signed_in_filled_queue(tmp_path):
     with Install(tmp_path, embedded=True) as install:
         server = install.start("demo", "--port", 0)

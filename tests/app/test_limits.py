@@ -57,11 +57,13 @@ OVER = {
 
 @pytest.fixture(scope="module")
 def install(tmp_path_factory):
-    with Install(tmp_path_factory.mktemp("limits"), MALLOC_ARENA_MAX="2") as fresh:
+    folder = tmp_path_factory.mktemp("limits")
+    with Install(folder, migrated=True, MALLOC_ARENA_MAX="2") as fresh:
         yield fresh
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+@pytest.mark.slow
 class TestUnderAMemoryCap:
     @pytest.mark.parametrize(("limit", "make"), OVER.values(), ids=OVER)
     def test_import_names_the_limit(self, install, limit, make):

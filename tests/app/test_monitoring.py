@@ -133,6 +133,7 @@ def test_doctor_names_a_judge_without_a_key(admin, monkeypatch):
     assert (status, "REVIEWQUEUE_OPENAI_KEY" in findings["judge"]) == (1, True)
 
 
+@pytest.mark.slow
 def test_doctor_sets_nothing_up_and_finds_a_damaged_database(tmp_path):
     with Install(tmp_path, embedded=True) as install:
         assert "is empty" in install.run("doctor").out
@@ -156,6 +157,7 @@ def test_doctor_sets_nothing_up_and_finds_a_damaged_database(tmp_path):
         ("celery", ["-A", "reviewqueue.celery", "worker"], 2),
     ],
 )
+@pytest.mark.slow
 def test_nothing_falls_back_to_sqlite_on_a_mistyped_database(tmp_path, module, arguments, status):
     broker = f"redis+socket://{tmp_path}/absent"
     mistyped = {"DATABASE_URL": "postgress://user:hunter2@/name", "CELERY_BROKER_URL": broker}

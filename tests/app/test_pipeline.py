@@ -15,6 +15,8 @@ from tests.judges.endpoint import Endpoint
 from tests.making import PASSWORD, answer
 from tests.processes import ROOT, Install, wait_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.database]
+
 THREADS = 4
 
 
@@ -27,7 +29,10 @@ def site(tmp_path_factory):
         "REVIEWQUEUE_WEBHOOK_ALLOWED_NETWORKS": "127.0.0.1",
     }
     folder = tmp_path_factory.mktemp("site")
-    with Endpoint() as judge, Install(folder, **judge.environ, **variables) as install:
+    with (
+        Endpoint() as judge,
+        Install(folder, migrated=True, **judge.environ, **variables) as install,
+    ):
         server = install.serve()
         install.judge, install.url = judge, server.url
         install.pages = install.enter_context(

@@ -32,6 +32,7 @@ def plant_in_failures():
     return queued(*others, *cut(30))[60:]
 
 
+@pytest.mark.slow
 def test_a_planted_fault_is_proposed_escalated_fixed_and_seen_to_return(client, admin):
     rng = random.Random(1)
     send(*answers(rng, 150, "v40", (30, 14)), *answers(rng, 90, "v41", (14, 7), cuts_on="shop"))
@@ -77,6 +78,7 @@ def test_a_planted_fault_is_proposed_escalated_fixed_and_seen_to_return(client, 
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_ordinary_traffic_proposes_nothing(owner, seed):
     rng = random.Random(seed)
     send(*answers(rng, 90, "v40", (30, 14)), *answers(rng, 60, "v41", (14, 0)))

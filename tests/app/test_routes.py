@@ -61,6 +61,7 @@ def test_every_route_has_a_rule():
 
 
 @pytest.mark.parametrize("who", ANYBODY)
+@pytest.mark.slow
 def test_a_route_lets_in_exactly_the_roles_that_it_should(who, addresses, ask):
     user = None if who == "signed out" else make_user(who, f"walking-{who}")
     wrong = []
@@ -81,6 +82,7 @@ def test_a_route_lets_in_exactly_the_roles_that_it_should(who, addresses, ask):
 
 
 @pytest.mark.parametrize("role", ROLES[:3])
+@pytest.mark.slow
 def test_a_limited_user_finds_nothing_of_another_surface(role, addresses, ask):
     outsider = make_user(role, "outsider", limited_to=["shop"])
     about_a_thing = {name for name, pattern in routes.patterns().items() if pattern.converters}
@@ -98,6 +100,7 @@ def test_a_limited_user_finds_nothing_of_another_surface(role, addresses, ask):
     assert wrong == []
 
 
+@pytest.mark.slow
 def test_another_surfaces_traffic_moves_nothing_that_a_limited_user_sees(admin, judge, ask, clock):
     outsider = make_user("owner", "outsider", limited_to=["shop"])
     queued(failure(), answer("Refunds are paid within 45 days [1]."))
@@ -113,6 +116,7 @@ def test_another_surfaces_traffic_moves_nothing_that_a_limited_user_sees(admin, 
     assert seen() == before
 
 
+@pytest.mark.slow
 def test_no_page_needs_more_queries_as_the_data_grows(addresses, admin, judge, ask):
     def counts():
         found = {}

@@ -85,6 +85,8 @@ class TestReset:
         assert "admin" in client.get("/sign-in/forgot/").text
 
 
+@pytest.mark.slow
+@pytest.mark.database
 def test_behind_tls_the_deploy_check_is_clean_and_cookies_are_secure(tmp_path):
     with Install(tmp_path, REVIEWQUEUE_URL="https://review.example") as install:
         checked = install.run("check", "--deploy", "--fail-level=WARNING", module="manage")

@@ -36,9 +36,3 @@ def page_for(browser, live_server):
     for context in contexts:
         context.close()
     assert errors == []
-
-
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "browser" in getattr(item, "fixturenames", ()):
-            item.add_marker(pytest.mark.browser)

@@ -161,6 +161,7 @@ def test_audit_scores_the_answer_audits_flags(evaluate, judge):
     )
 
 
+@pytest.mark.slow
 def test_the_real_command_reads_csv_from_a_pipe_and_makes_no_database(tmp_path, scripted):
     table = "\ufeffClaim,Evidence,Label\r\n退款 is no,退款,Refuted\r\n".encode()
     with Install(tmp_path, embedded=True) as install:

@@ -131,6 +131,7 @@ def simulate(world, draw):
     ],
     ids=["lenient", "fair", "strict, with few answers"],
 )
+@pytest.mark.slow
 def test_intervals_cover_the_truth_when_failures_come_together(world):
     draw = random.Random(world.audits + world.answers)
     runs = [simulate(world, draw) for _ in range(600)]

@@ -43,6 +43,7 @@ def overrides():
     return [event.summary for event in Event.objects.all() if "Reason:" in event.summary]
 
 
+@pytest.mark.slow
 def test_the_whole_loop_with_a_judge_that_is_too_strict(shop, reviewer, as_admin):
     draw, target = random.Random(0), 0.25
 
@@ -169,6 +170,7 @@ def test_a_new_judge_is_measured_on_the_old_audits(shop, surface, admin, reviewe
     assert "not in use now" in page.text
 
 
+@pytest.mark.slow
 def test_enforcing_needs_100_blind_labels_and_a_bound_under_the_limit(shop, admin, reviewer):
     def enforce(**more):
         return surfaces.set_policy("shop", admin, {"mode": "enforce", **more})

@@ -27,7 +27,7 @@ class Scene(Install):
     launcher = ("tests.faults.tripwires",)
 
     def __init__(self, folder, **options):
-        super().__init__(folder, REVIEWQUEUE_LEASE_SECONDS="3", **options)
+        super().__init__(folder, migrated=True, REVIEWQUEUE_LEASE_SECONDS="3", **options)
         self.judge = self.enter_context(Endpoint(["no"]))
         self.environ |= self.judge.environ | {"REVIEWQUEUE_JUDGE": "openai:scripted"}
         self.is_team = "CELERY_BROKER_URL" in options

@@ -12,6 +12,7 @@ def proposed(seed, **options):
 
 
 @pytest.mark.parametrize("logged", [True, False])
+@pytest.mark.slow
 def test_ordinary_traffic_is_left_unexplained(logged):
     assert [seed for seed in range(20) if proposed(seed, logged=logged)] == []
 

@@ -41,10 +41,12 @@ def share_warned(answers, runs, **last_week):
 
 
 @pytest.mark.parametrize("answers", [20, 150])
+@pytest.mark.slow
 def test_steady_weeks_seldom_warn(answers):
     assert share_warned(answers, runs=300) <= 0.05
 
 
+@pytest.mark.slow
 def test_a_soft_judge_warns_and_a_better_pipeline_does_not():
     assert share_warned(400, runs=40, caught=0.3, repaired=0.3) >= 0.9
     assert share_warned(400, runs=40, caught=0.3) <= 0.05

@@ -206,6 +206,7 @@ def differences(found, expected, path=()):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_every_figure_agrees_with_a_recount(seed, clock, judge, reviewer, monkeypatch, settings):
     settings.TIME_ZONE = ZONE.key
     clock.time = datetime(2026, 10, 12, tzinfo=UTC)  # The clocks go back on 1 November.

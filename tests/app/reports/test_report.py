@@ -68,6 +68,7 @@ def test_an_answer_with_no_claim_opens_no_entry_and_moves_no_rate(judge):
     assert all(after[key] == before[key] for key in before if key.endswith(("_rate", "coverage")))
 
 
+@pytest.mark.slow
 def test_every_link_opens_and_a_rate_leads_to_what_it_counts(reader, reviewer, judge):
     entries = queued(answer(), answer(WRONG, request_id="the-wrong-one"), failure(surface="=a&b"))
     repair(entries[0], reviewer)
@@ -88,6 +89,7 @@ def test_a_bad_choice_is_named(reader, query):
     assert reader.get(f"/report/?{query}").status_code == 422
 
 
+@pytest.mark.slow
 def test_the_warning_fires_in_the_week_that_the_judge_goes_soft(reader, reviewer, judge, clock):
     rng, words_used = random.Random(0), iter(range(10**6))
 
