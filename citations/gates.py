@@ -1,6 +1,7 @@
 """The checks that need no model, run on a whole answer, and the rows that report them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from citations.numbers import missing_numbers
@@ -31,13 +32,31 @@ def check_answer(answer: Answer) -> list[CheckedCitation]:
     for claim_index, claim in enumerate(answer.claims):
         results = gate.check_claim(claim)
         missing: tuple[str, ...] = ()
-        if any(map(goes_on_to_support, results)):
-            passages = list(dict.fromkeys(result.passage for result in results if result.passage))
-            missing = missing_numbers(claim.text, passages, answer.question)
+        # What a cut excerpt lacks may stand in the rest of its page.
+        is_whole = not any(citation.excerpt_only for citation in claim.citations)
+        if is_whole and any(map(goes_on_to_support, results)):
+            results, missing = _check_numbers(claim.text, results, gate, answer.question)
         for index, result in enumerate(results):
             numbers = missing if goes_on_to_support(result) else ()
             checked.append(CheckedCitation(claim_index, index, result, numbers))
     return checked
+
+
+def _check_numbers(
+    claim: str, results: list[ProvenanceResult], gate: ProvenanceGate, question: str
+) -> tuple[list[ProvenanceResult], tuple[str, ...]]:
+    """The numbers in no cited chunk. Results gain their headings where those hold a number."""
+    texts = (text for it in results for text in (it.passage, *it.siblings_seen) if text)
+    passages = list(dict.fromkeys(texts))
+    if not (missing := missing_numbers(claim, passages, question)):
+        return results, ()
+    headings = [gate.headings(result) for result in results]
+    if not any(headings):
+        return results, missing
+    still_missing = missing_numbers(claim, [*passages, *filter(None, headings)], question)
+    if still_missing != missing:
+        results = [replace(it, heading=text) for it, text in zip(results, headings, strict=True)]
+    return results, still_missing
 
 
 def goes_on_to_support(provenance: ProvenanceResult) -> bool:

@@ -104,6 +104,7 @@ class Claim:
     claim_id: str = ""
     confidence: float | None = None
     verification_status: str = ""  # Stored, never trusted.
+    marker_follows: bool = False  # It is uncited, and a marker comes later in its paragraph.
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ class ProvenanceResult:
     # Where one handle names several chunks: the others that reached the prompt, best fit first.
     sibling_indexes: tuple[int, ...] = ()
     heading: str = ""  # What the prompt showed with the chunk, such as its title and date.
+    siblings_seen: tuple[str, ...] = ()  # The text of each sibling, as the model saw it.
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from citations.claims.sentences import boundaries
+from citations.claims.stops import boundaries
 from citations.markers import Handles, find_markers
-from citations.markers.lookalikes import blank
 from citations.numbers import missing_quantities
 from citations.numbers.quantities import quantities
+from citations.prose.masking import blank
 from citations.records import Span
 from citations.stems import FUNCTION_WORDS, stem
 

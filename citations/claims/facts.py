@@ -2,6 +2,8 @@
 
 import re
 
+from citations.claims.stops import STOP
+
 FEWEST_WORDS = 4
 
 _SOURCES = (
@@ -66,8 +68,13 @@ _ANNOUNCES = re.compile(
     r"|scenarios|conditions|consequences|resources)"
     r"(?:\.?\Z| (?:to|that|you|for|which|can|available)\b[^,;:]*\Z)"
 )
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(r"[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _LONGEST_READ = 1000
+
+
+def word_count(text: str) -> int:
+    """In scripts without spaces, two characters count as a word."""
+    return len(re.findall(r"\w\S*", _UNSPACED.sub(" ", text))) + len(_UNSPACED.findall(text)) // 2
 
 
 def states_a_fact(sentence: str) -> bool:
@@ -76,9 +83,8 @@ def states_a_fact(sentence: str) -> bool:
     if last in "?？؟:：":
         return False
     has_digit = any(map(str.isdecimal, text))
-    words = len(re.findall(r"\w\S*", _UNSPACED.sub(" ", text))) + len(_UNSPACED.findall(text)) // 2
-    is_sentence = last in ".!。！"
+    is_sentence = bool(STOP.match(last))
     fewest = 2 if has_digit and is_sentence else 3 if has_digit or is_sentence else FEWEST_WORDS
-    if words < fewest or (sentence.istitle() and not is_sentence and not has_digit):
+    if word_count(text) < fewest or (sentence.istitle() and not is_sentence and not has_digit):
         return False
     return not _NOT_A_FACT.search(text) and (has_digit or not _ANNOUNCES.search(text))

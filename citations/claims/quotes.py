@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
-from citations.markers import Handles
+from citations.claims.facts import word_count
 from citations.markers.finding import QUOTATION
-from citations.markers.lookalikes import blank, literal_spans
+from citations.prose.masking import blank, literal_spans
+from citations.records import Chunk
 
 FEWEST_WORDS = 4
 
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _CLOSING = " \t.,;:!?…。，；：！？、"
 _ELLIPSIS = re.compile(r"\[?(?:\.\s?\.\s?\.|…)\]?")
 _EXAMPLE_SPEECH = re.compile(
@@ -37,50 +37,51 @@ def quotes_in(claim: str, question: str) -> list[str]:
     for found in QUOTATION.finditer(blank(claim, literal_spans(claim), "x")):
         start, end = found.span()
         follows_example = example_end and _NEXT_IN_LIST.fullmatch(claim, example_end, start)
-        if follows_example or _EXAMPLE_SPEECH.search(claim[max(0, start - 50) : start]):
+        if follows_example or is_example_speech(claim[max(0, start - 50) : start]):
             example_end = end
             continue
         quote = claim[start + 1 : end - 1].rstrip(_CLOSING).strip()
-        if _word_count(quote) >= FEWEST_WORDS and _letters(quote) not in _letters(question):
+        if word_count(quote) >= FEWEST_WORDS and _letters(quote) not in _letters(question):
             quotes.append(quote)
     return quotes
 
 
-def assign(quotes: Sequence[str], cited: Sequence[str], handles: Handles) -> dict[str, str]:
-    """A quote for each cited handle that has one.
+def block_quote(words: str) -> list[str]:
+    """The quote that a block quotation makes, if it is long enough to be one."""
+    quote = words.rstrip(_CLOSING).strip()
+    return [quote] if word_count(quote) >= FEWEST_WORDS else []
+
+
+def is_example_speech(lead_in: str) -> bool:
+    """Whether these words announce a suggested wording, as "you could say" does."""
+    return bool(_EXAMPLE_SPEECH.search(lead_in[-50:]))
+
+
+def assign(quotes: Sequence[str], cited: Sequence[Sequence[Chunk]]) -> list[str | None]:
+    """The quote of each citation, given the chunks that each names.
 
     A citation carries one quote. Where several fall to it, one that no cited chunk holds comes
     first, so that a sound quote never hides an invented one.
     """
     if len(quotes) == len(cited) == 1:
-        return {cited[0]: quotes[0]}
+        return [quotes[0]]
 
     @cache
-    def letters(handle: str) -> str:
-        chunk = handles.chunk(handle)
-        return _letters(chunk.text) if chunk else ""
+    def text(place: int) -> str:
+        return "\n".join(part for chunk in cited[place] for part in (chunk.title, chunk.text))
 
-    held: dict[str, str] = {}
-    unheld: dict[str, str] = {}
+    letters = cache(lambda place: _letters(text(place)))
+    held: dict[int, str] = {}
+    unheld: dict[int, str] = {}
     for quote in sorted(quotes, key=len, reverse=True):
         pieces = [_letters(piece) for piece in _ELLIPSIS.split(quote)]
-        holders = [h for h in cited if all(piece in letters(h) for piece in pieces)]
-        holders.sort(key=lambda h: (not _holds_exactly(handles, h, quote), h in held))
+        holders = [at for at in range(len(cited)) if all(it in letters(at) for it in pieces)]
+        holders.sort(key=lambda at: (quote not in text(at), at in held))
         if holders:
             held.setdefault(holders[0], quote)
         else:
-            unheld.setdefault(cited[0], quote)
-    return held | unheld
-
-
-def _holds_exactly(handles: Handles, handle: str, quote: str) -> bool:
-    chunk = handles.chunk(handle)
-    return chunk is not None and quote in chunk.text
-
-
-def _word_count(phrase: str) -> int:
-    # In scripts without spaces a word is about two characters.
-    return len(_UNSPACED.sub(" ", phrase).split()) + len(_UNSPACED.findall(phrase)) // 2
+            unheld.setdefault(0, quote)
+    return list(map((held | unheld).get, range(len(cited))))
 
 
 def _letters(text: str) -> str:

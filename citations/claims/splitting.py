@@ -1,14 +1,14 @@
 """Pair each sentence with its markers."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from citations.claims.facts import states_a_fact
-from citations.claims.quotes import assign, quotes_in
-from citations.claims.sentences import sentences
-from citations.markers import Handles, Marker, find_markers, without_markers
-from citations.markers.spellings import is_prose
-from citations.records import Chunk, Citation, Claim, Prompt, Reading, Span
+from citations.claims.quotations import Statement, statements
+from citations.claims.quotes import assign, block_quote, quotes_in
+from citations.claims.sentences import Wording
+from citations.markers import Handles, Marker, read_markers
+from citations.records import Chunk, Citation, Claim, Prompt, Reading, Scope, Span
 
 
 def split_claims(
@@ -19,47 +19,79 @@ def split_claims(
     reading: Reading | None = None,
 ) -> tuple[Claim, ...]:
     """Every sentence or list item that cites a chunk, or that states a fact and cites none."""
-    handles = Handles(chunks, prompt)
-    markers = find_markers(text, handles)
-    starts = [marker.span.start for marker in markers]
-    claims = []
-    for span, is_heading in sentences(text, [marker.span for marker in markers]):
-        own = markers[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
-        words = _words(text, span, own)
-        if own:
-            claims.append(Claim(words, _citations(text, own, words, question, handles), span))
-        elif not is_heading and states_a_fact(words):
-            claims.append(Claim(words, span=span))
-    return tuple(claims)
+    return tuple(each_claim(text, Handles(chunks, prompt, reading, question), question))
 
 
-def _words(text: str, span: Span, markers: Sequence[Marker]) -> str:
-    inside = [Span(m.span.start - span.start, m.span.end - span.start) for m in markers]
-    return without_markers(text[span.start : span.end], inside)
+def each_claim(text: str, handles: Handles, question: str) -> Iterator[Claim]:
+    """The same one at a time, so that a caller can stop at a limit."""
+    wording = Wording(*read_markers(text, handles))
+    found = statements(wording)
+    wrapping: list[Marker] = []
+    for (sentence, quote), following in zip(
+        found, _next_markers(found, wording, text), strict=True
+    ):
+        span, words = sentence.span, wording.words(sentence.span)
+        own = wording.markers_of(sentence)
+        wrapping = [tag for tag in wrapping if tag.covers and tag.covers.end > span.start]
+        if not own and (sentence.is_heading or not states_a_fact(words)):
+            continue
+        is_by_paragraph = handles.reading.citation_scope == Scope.PARAGRAPH
+        markers = own or wrapping or (following if is_by_paragraph else [])
+        quotes = (block_quote(quote) or quotes_in(words, question)) if markers else []
+        citations = _citations(text, markers, quotes, handles)
+        if not own:
+            citations = tuple(replace(it, by_paragraph=True, doubled=False) for it in citations)
+        yield Claim(words, citations, span, marker_follows=bool(following) and not markers)
+        wrapping = [tag for tag in own if tag.covers] or wrapping
+
+
+def _next_markers(found: list[Statement], wording: Wording, text: str) -> list[Sequence[Marker]]:
+    """For each sentence, the next markers that stand side by side in its paragraph or list."""
+    following: list[Sequence[Marker]] = []
+    run: Sequence[Marker] = ()
+    paragraph = None
+    for sentence, _ in reversed(found):
+        run = run if sentence.paragraph == paragraph else ()
+        following.append(run)
+        paragraph = sentence.paragraph
+        if own := [marker for marker in wording.markers_of(sentence) if not marker.covers]:
+            gaps = (at for at in range(1, len(own)) if not _adjoin(text, own[at - 1], own[at]))
+            run = own[: next(gaps, None)]
+    return following[::-1]
+
+
+def _adjoin(text: str, one: Marker, other: Marker) -> bool:
+    return not text[one.span.end : other.span.start].strip(" ,")
 
 
 def _citations(
-    text: str, markers: Sequence[Marker], words: str, question: str, handles: Handles
+    text: str, markers: Sequence[Marker], quotes: Sequence[str], handles: Handles
 ) -> tuple[Citation, ...]:
-    spans: dict[str, dict[Span, None]] = {}
+    """One citation for each set of chunks, however often and by whichever names it is cited."""
+    first: dict[tuple[int, ...] | str, tuple[str, tuple[int, ...]]] = {}
+    spans: dict[tuple[int, ...] | str, dict[Span, None]] = {}
     doubled = set()
-    first_names: dict[int | str, str] = {}
     run: set[str] = set()  # The handles of markers that stand side by side.
-    previous: Span | None = None
+    previous: Marker | None = None
     for marker in markers:
-        if previous is None or text[previous.end : marker.span.start].strip(" ,"):
+        if previous is None or not _adjoin(text, previous, marker):
             run = set()
-        for name in marker.handles:
-            # One chunk may be named by its id and by its marker.
-            chunk = handles.chunk(name)
-            handle = first_names.setdefault(id(chunk) if chunk else name, name)
+        for name, chunks in zip(marker.handles, marker.chunks, strict=True):
+            key = chunks or name
+            handle, _ = first.setdefault(key, (name, chunks))
             if handle in run:
-                doubled.add(handle)
+                doubled.add(key)
             run.add(handle)
-            spans.setdefault(handle, {})[marker.span] = None
-        previous = None if is_prose(text[slice(*marker.span)]) else marker.span
-    quotes = assign(quotes_in(words, question), list(spans), handles)
+            spans.setdefault(key, {})[marker.span] = None
+        previous = None if marker.words else marker
+    cited = [[handles.chunks[index] for index in chunks] for _, chunks in first.values()]
     return tuple(
-        Citation(handle, quotes.get(handle), marker_spans=tuple(at), doubled=handle in doubled)
-        for handle, at in spans.items()
+        Citation(
+            name,
+            quote,
+            marker_spans=tuple(spans[key]),
+            doubled=key in doubled,
+            named_chunks=chunks if handles.chunks else None,
+        )
+        for (key, (name, chunks)), quote in zip(first.items(), assign(quotes, cited), strict=True)
     )

@@ -7,10 +7,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from citations.claims import split_claims
+from citations.claims.splitting import each_claim
 from citations.formats import values
 from citations.formats.errors import RecordError, expected, missing, too_many
 from citations.formats.options import Limits
+from citations.markers import Handles
 from citations.records import Chunk, Citation, Claim, Prompt, Reading, Span
 
 _CHUNK_TEXT = ("text", "content", "page_content", "context")
@@ -153,10 +154,12 @@ def split_answer(
     # Repeats and code make some markers no citation, but not nine in ten: refuse before splitting.
     if next(islice(_PLAIN_MARKER.finditer(answer), 10 * limits.citations + 100, None), None):
         raise too_many("citations", limits.citations)
-    claims = split_claims(answer, chunks, question=question, prompt=prompt, reading=reading)
-    if sum(len(claim.citations) for claim in claims) > limits.citations:
-        raise too_many("citations", limits.citations)
-    return claims
+    claims, room = [], limits.citations
+    for claim in each_claim(answer, Handles(chunks, prompt, reading, question), question):
+        claims.append(claim)
+        if (room := room - len(claim.citations)) < 0:
+            raise too_many("citations", limits.citations)
+    return tuple(claims)
 
 
 def unknown_inner_fields(fields: values.Fields) -> dict[str, Any]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
-from citations.provenance import details, fields
+from citations.normalise import normalise
+from citations.provenance import details, fields, several
 from citations.provenance.context import Context
+from citations.provenance.naming import is_number
 from citations.provenance.quotes import Quote
 from citations.provenance.retrieved import Retrieved
 from citations.provenance.sighting import Lookout, Seen
@@ -15,6 +18,7 @@ from citations.verdicts import Provenance
 
 Fault = tuple[str, str]  # A reason and its detail.
 
+_NO_PROMPT = "No prompt was logged, so what the model saw is unknown."
 _TRUNCATED = "The logger cut the prompt short, and the cited text is not in the part that it kept."
 
 
@@ -24,17 +28,12 @@ class ProvenanceGate:
     def __init__(self, answer: Answer) -> None:
         self._answer = answer
         self.retrieved = Retrieved(answer)
-        self._context: Context | None = None
         self._lookout: Lookout | None = None
         self._unlisted: Unlisted | None = None
 
     @property
     def context(self) -> Context:
-        if self._context is None:
-            if self._answer.prompt is None:
-                raise ValueError("This answer has no prompt.")
-            self._context = Context(self._answer.prompt, self._answer.question)
-        return self._context
+        return self.retrieved.names.context
 
     @property
     def lookout(self) -> Lookout:
@@ -54,9 +53,10 @@ class ProvenanceGate:
         cited: set[object] = set()
         for citation in claim.citations:
             quote = None if citation.quote is None else Quote(citation.quote)
-            result = self._check(citation, quote)
+            result = self._check(citation, quote, claim.text)
             if result.verdict is not Provenance.FAIL:
-                chunk = citation.chunk_id if result.chunk_index is None else result.chunk_index
+                chunks = frozenset((result.chunk_index, *result.sibling_indexes))
+                chunk = citation.chunk_id if result.chunk_index is None else chunks
                 key = chunk, quote.text if quote else citation.evidence_span
                 if citation.doubled or key in cited:
                     result = _as_duplicate(result, citation)
@@ -66,16 +66,26 @@ class ProvenanceGate:
 
     def resolve(self, citation: Citation, quote: Quote | None) -> tuple[int | None, list[Span]]:
         """The cited chunk, and the quote's place in it. Of several with one id, the best fit."""
-        named: Sequence[int] = self.retrieved.named(citation)
-        if len(named) > 1:
-            chunks = self._answer.chunks
-            named = [index for index in named if not fields.stale(citation, chunks[index])] or named
+        named = self._current(citation)
         for index in named if quote else ():
             if quote and (found := quote.find(self.retrieved.text(index))):
                 return index, found
         return (named[0] if named else None), []
 
-    def _check(self, citation: Citation, quote: Quote | None) -> ProvenanceResult:
+    def _current(self, citation: Citation) -> Sequence[int]:
+        """The chunks that a citation names. Of several, those of the version that it cites."""
+        named, chunks = self.retrieved.named(citation), self._answer.chunks
+        if len(named) < 2:
+            return named
+        return [index for index in named if not fields.stale(citation, chunks[index])] or named
+
+    def _is_in_heading(self, index: int, quote: Quote) -> bool:
+        prompt = self._answer.prompt
+        if prompt and not prompt.truncated and not quote.find(self.context.hyphenated):
+            return False
+        return bool(quote.find(normalise(self._heading(index))))
+
+    def _check(self, citation: Citation, quote: Quote | None, claim: str) -> ProvenanceResult:
         answer = self._answer
         detail = fields.malformed(citation, quote, not (answer.imported and answer.chunks))
         if detail:
@@ -85,22 +95,43 @@ class ProvenanceGate:
             return ProvenanceResult(Provenance.FAIL, "malformed_citation", detail, index, passage)
         if not answer.chunks:
             return self._check_without_chunks(citation, quote)
-        index, found = self.resolve(citation, quote)
-        if index is None:
+        named = self._current(citation)
+        if not named:
             return ProvenanceResult(Provenance.FAIL, "fabricated_source", self._unknown(citation))
-        return self._check_against(index, citation, quote, found)
+        if len(named) == 1:
+            return self._check_against(named[0], citation, quote)
+        results = [self._check_against(index, citation, quote) for index in named]
+        return several.as_one(results, claim)
+
+    def headings(self, result: ProvenanceResult) -> str:
+        """What the prompt showed with the chunks of a citation, such as their titles and dates."""
+        if result.chunk_index is None or not result.passage:
+            return ""
+        shown = map(self._heading, (result.chunk_index, *result.sibling_indexes))
+        return "\n".join(dict.fromkeys(filter(None, shown)))
+
+    def _heading(self, index: int) -> str:
+        """Where the prompt is not known, it may well have shown the title."""
+        prompt, headers = self._answer.prompt, self.retrieved.names.headers
+        shown = headers.heading(index) if headers else ""
+        return shown or (
+            "" if prompt and not prompt.truncated else self._answer.chunks[index].title
+        )
 
     def _check_against(
-        self, index: int, citation: Citation, quote: Quote | None, found: list[Span]
+        self, index: int, citation: Citation, quote: Quote | None
     ) -> ProvenanceResult:
-        chunk = self._answer.chunks[index]
-        has_text = bool(self.retrieved.text(index))
+        chunk, text = self._answer.chunks[index], self.retrieved.text(index)
+        found = quote.find(text) if quote else []
+        if quote and text and not found and self._is_in_heading(index, quote):
+            result = self._check_against(index, citation, None)
+            return replace(result, heading=self._heading(index))
         seen, lost, unverified = self._look(index, quote if found else None, found)
         fault: Fault | None = None
         other = None
         if detail := fields.stale(citation, chunk):
             fault = "stale_version", detail
-        elif quote and has_text and not found:
+        elif quote and text and not found:
             other = self.retrieved.holding(quote)
             fault = self._misquoted(index, other, quote)
         elif lost:
@@ -122,10 +153,10 @@ class ProvenanceGate:
         if not self.retrieved.text(index):
             return Seen("", ()), None, "The cited source came with no text to check."
         if prompt is None:
-            return Seen(text, ()), None, self._why_no_prompt()
+            return Seen(text, ()), None, self._why_unknown(_NO_PROMPT)
         sighting = self.lookout.sight(index, quote, found)
         if prompt.truncated:  # What the log lacks may well have reached the model.
-            return Seen(text, ()), None, "" if sighting.span_runs else _TRUNCATED
+            return Seen(text, ()), None, "" if sighting.span_runs else self._why_unknown(_TRUNCATED)
         seen = self.lookout.seen(index, sighting)
         if sighting.span_runs:
             return seen, None, ""
@@ -148,7 +179,7 @@ class ProvenanceGate:
     def _check_without_chunks(self, citation: Citation, quote: Quote | None) -> ProvenanceResult:
         prompt = self._answer.prompt
         if prompt is None:
-            return ProvenanceResult(Provenance.UNVERIFIED, detail=self._why_no_prompt())
+            return ProvenanceResult(Provenance.UNVERIFIED, detail=self._why_unknown(_NO_PROMPT))
         labels = self.unlisted.labels(citation.chunk_id)
         stretch = self.unlisted.section(labels[0]) if labels else None
         fault: Fault | None = None
@@ -163,24 +194,31 @@ class ProvenanceGate:
             elif not spans:
                 fault = "span_not_in_prompt", "The id is in the prompt, but the quote is not."
         if fault and prompt.truncated:
-            return ProvenanceResult(Provenance.UNVERIFIED, detail=_TRUNCATED)
+            return ProvenanceResult(Provenance.UNVERIFIED, detail=self._why_unknown(_TRUNCATED))
         passage = self.unlisted.passage(stretch) if stretch else ""
         if fault:
             return ProvenanceResult(Provenance.FAIL, *fault, passage=passage)
         return ProvenanceResult(Provenance.PASS, passage=passage)
 
     def _unknown(self, citation: Citation) -> str:
-        if self.retrieved.with_handle(citation.chunk_id):
+        if citation.source_id and self.retrieved.with_handle(citation.chunk_id):
             return f"No chunk {citation.chunk_id} was retrieved from {citation.source_id}."
-        chunks = self._answer.chunks[: details.IDS_LISTED + 1]
-        offered = [chunk.marker or self.retrieved.name(index) for index, chunk in enumerate(chunks)]
-        return details.unknown_id(citation.chunk_id, offered)
+        return details.unknown_id(citation.chunk_id, self._offered)
 
-    def _why_no_prompt(self) -> str:
+    @cached_property
+    def _offered(self) -> list[str]:
+        names = self.retrieved.names
+        by_id = not any(is_number(it.chunk_id) for c in self._answer.claims for it in c.citations)
+        return list(
+            dict.fromkeys(
+                (by_id and not chunk.marker and chunk.chunk_id) or names.label(index)
+                for index, chunk in enumerate(self._answer.chunks)
+            )
+        )
+
+    def _why_unknown(self, usual: str) -> str:
         why = self._answer.metadata.get("unverified_because")
-        if isinstance(why, str) and why.strip():
-            return why
-        return "No prompt was logged, so what the model saw is unknown."
+        return why if isinstance(why, str) and why.strip() else usual
 
 
 def _as_duplicate(result: ProvenanceResult, citation: Citation) -> ProvenanceResult:

@@ -1,10 +1,10 @@
 """Finding a quote in normalised text, with the few liberties that a quote may take."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 
-from citations.normalise import LINE_HYPHEN, normalise
+from citations.normalise import LINE_HYPHEN, UNSPACED, normalise
 from citations.provenance.finder import occurrences
 from citations.provenance.words import HAS_WORD, negates, stands_alone
 from citations.records import Span
@@ -14,6 +14,12 @@ Allowed = Callable[[int, int], bool]
 _ELLIPSIS = re.compile(r" ?(?:[\[(] ?(?:\.{3,}|\. \. \.) ?[\])]|\.{3,}|\.(?: \.){2,}) ?")
 _DASH = re.compile(f"( ?[-{LINE_HYPHEN}]+ ?)")
 _ANY_DASH = f"(?:[-{LINE_HYPHEN}]+ ?| -+ | --)"
+_EMPHASIS_SIGNS = "*_`"
+_LETTER = rf"[^\W_{UNSPACED}\uac00-\ud7af]"
+# Signs that open or close a phrase. Those in `2*3`, `a * b` and `max_size` do neither.
+_EMPHASIS = re.compile(
+    rf"(?<![*_`])(?:(?<!{_LETTER})[*_`]{{1,3}}+(?=\S)|(?<=\S)[*_`]{{1,3}}+(?!{_LETTER}))"
+)
 
 
 class Quote:
@@ -25,6 +31,28 @@ class Quote:
 
     def find(self, text: str, allowed: Allowed | None = None) -> list[Span]:
         """One span for each piece, or none. `allowed` can rule stretches of the text out."""
+        return self._find_as_written(text, allowed) or self._find_unemphasised(text, allowed)
+
+    def _find_unemphasised(self, text: str, allowed: Allowed | None) -> list[Span]:
+        """Look again without Markdown's emphasis, which a reader does not see on either side."""
+        if not any(sign in text or sign in self.text for sign in _EMPHASIS_SIGNS):
+            return []
+        cuts, removed = [], [0]
+        for found in _EMPHASIS.finditer(text):
+            cuts.append(found.start() - removed[-1])
+            removed.append(removed[-1] + len(found[0]))
+
+        def in_text(start: int, end: int) -> Span:
+            return Span(
+                start + removed[bisect_right(cuts, start)], end + removed[bisect_left(cuts, end)]
+            )
+
+        found_plain = Quote(_EMPHASIS.sub("", self.text))._find_as_written(
+            _EMPHASIS.sub("", text), allowed and (lambda start, end: allowed(*in_text(start, end)))
+        )
+        return [in_text(*span) for span in found_plain]
+
+    def _find_as_written(self, text: str, allowed: Allowed | None) -> list[Span]:
         if not self.text or not self.pieces:
             return []
         at = text.find(self.text)
@@ -40,10 +68,10 @@ class Quote:
         return {words, _recased(words)}
 
     def clue(self) -> str:
-        """Something that `without_dashes(text)` must hold if the quote is in the text."""
+        """Something that `skeleton(text)` must hold if the quote is in the text."""
         first, *others = self.pieces or [""]
         letter = HAS_WORD.search(first)
-        return without_dashes(max(first[letter.end() if letter else 0 :], *others, "", key=len))
+        return skeleton(max(first[letter.end() if letter else 0 :], *others, "", key=len))
 
     def _find_pieces(self, text: str, allowed: Allowed | None) -> list[Span]:
         chains = [[span] for span in sorted(_matches(self.pieces[0], text, True, allowed))]
@@ -68,7 +96,10 @@ def _extend(chains: list[list[Span]], spans: list[Span], text: str) -> Iterator[
             yield [*chains[index], span]
 
 
-def without_dashes(text: str) -> str:
+def skeleton(text: str) -> str:
+    """The text without dashes and emphasis, in which a quote and its source may differ."""
+    for sign in _EMPHASIS_SIGNS:
+        text = text.replace(sign, "")
     if "-" in text or LINE_HYPHEN in text:
         text = text.replace(LINE_HYPHEN, "-").replace(" -", "-").replace("- ", "-")
     return text.replace("-", "")
@@ -89,9 +120,9 @@ def _substrings(piece: str, text: str, any_case: bool) -> Iterator[tuple[int, in
         for at in occurrences(text, recased):
             yield at, at + len(recased)
     if LINE_HYPHEN in piece or LINE_HYPHEN in text or ("-" in piece and "-" in text):
-        bare = without_dashes(text)
+        bare = skeleton(text)
         for spelling in spellings:
-            if without_dashes(spelling) in bare:
+            if skeleton(spelling) in bare:
                 yield from (found.span() for found in _any_dashes(spelling).finditer(text))
 
 

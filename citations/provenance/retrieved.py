@@ -7,7 +7,9 @@ from itertools import accumulate
 
 from citations.normalise import LINE_HYPHEN, normalise
 from citations.provenance.finder import Finder
-from citations.provenance.quotes import Quote, without_dashes
+from citations.provenance.handles import Handles
+from citations.provenance.naming import is_number, unlabelled, without_brackets
+from citations.provenance.quotes import Quote, skeleton
 from citations.provenance.vocabulary import Vocabulary
 from citations.records import Answer, Chunk, Citation
 
@@ -15,15 +17,9 @@ from citations.records import Answer, Chunk, Citation
 class Retrieved:
     def __init__(self, answer: Answer) -> None:
         self.chunks = answer.chunks
+        self.names = Handles(answer.chunks, answer.prompt, answer.reading, answer.question)
         self._answer = answer
         self._texts: dict[int, str] = {}
-        self._by_id: dict[str, list[int]] = {}
-        self._by_marker: dict[str, list[int]] = {}
-        for index, chunk in enumerate(self.chunks):
-            if chunk.chunk_id:
-                self._by_id.setdefault(chunk.chunk_id, []).append(index)
-            if chunk.marker:
-                self._by_marker.setdefault(_bare(chunk.marker), []).append(index)
         self._numbered: bool | None = None
         self._joined: tuple[Finder, list[int]] | None = None
 
@@ -41,38 +37,40 @@ class Retrieved:
         """The chunks that a citation may mean. Several can share an id."""
         if self._answer.imported:
             return (0,)  # A failure record brings the cited chunk and no other.
+        if citation.named_chunks is not None:
+            return citation.named_chunks
         named = self.with_handle(citation.chunk_id)
         if source := citation.source_id:
             return [index for index in named if _is_from(self.chunks[index], source)]
         return named
 
     def with_handle(self, handle: str) -> Sequence[int]:
-        if named := self._by_id.get(handle) or self._by_marker.get(_bare(handle)):
+        """A structured citation's field is called chunk_id, so an id comes first."""
+        if named := self.names.by_id.get(handle):
             return named
-        return self._by_id.get(_bare(handle)) or self._nth(_bare(handle))
+        found = self.names.find_labelled(handle)
+        return found.chunks if found else ()
 
     def is_handle(self, word: str) -> bool:
-        return word in self._by_id or word in self._by_marker
+        return word in self.names.by_id or word in self.names.by_marker
 
     def handles(self, index: int) -> list[str]:
         """What the prompt may have labelled this chunk with."""
         chunk = self.chunks[index]
-        handles = [_bare(chunk.marker)] if chunk.marker else []
-        # The model saw markers, so one outranks another chunk's equal id.
-        if chunk.chunk_id and chunk.chunk_id not in self._by_marker:
-            handles.append(chunk.chunk_id)
-        if self._cited_by_position() and str(index + 1) not in self._by_id:
-            handles.append(str(index + 1))
-        return handles
+        number = self.names.number_of(index) if self._cited_by_number() else ""
+        handles = [name for name in (without_brackets(chunk.marker), number) if name]
+        # The model saw markers and numbers, so one outranks another chunk's equal id.
+        is_taken = chunk.chunk_id in self.names.by_marker or (number and self._is_number(chunk))
+        return [*handles, chunk.chunk_id] if chunk.chunk_id and not is_taken else handles
 
     def name(self, index: int) -> str:
         chunk = self.chunks[index]
-        return chunk.chunk_id or chunk.marker or str(index + 1)
+        return chunk.chunk_id or chunk.marker or self.names.label(index)
 
     def holding(self, quote: Quote) -> int | None:
         """The first chunk that holds the quote."""
         if self._joined is None:
-            texts = [without_dashes(self.text(index)) for index in range(len(self.chunks))]
+            texts = [skeleton(self.text(index)) for index in range(len(self.chunks))]
             ends = list(accumulate(len(text) + 1 for text in texts))
             self._joined = Finder("\n".join(texts)), ends
         finder, ends = self._joined
@@ -93,24 +91,19 @@ class Retrieved:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary([self.text(index) for index in range(len(self.chunks))])
 
-    def _nth(self, handle: str) -> Sequence[int]:
-        if self._by_marker or not handle.isdecimal() or len(handle) > 9:
-            return ()
-        return (int(handle) - 1,) if 0 < int(handle) <= len(self.chunks) else ()
+    def _is_number(self, chunk: Chunk) -> bool:
+        return is_number(chunk.chunk_id) and int(chunk.chunk_id) <= len(self.chunks)
 
-    def _cited_by_position(self) -> bool:
+    def _cited_by_number(self) -> bool:
         """A prompt's numbering says nothing about chunks that are cited by id."""
         if self._numbered is None:
             self._numbered = any(
-                citation.chunk_id not in self._by_id and self._nth(_bare(citation.chunk_id))
+                is_number(unlabelled(without_brackets(citation.chunk_id)))
+                and self.named(citation) != self.names.by_id.get(citation.chunk_id, ())
                 for claim in self._answer.claims
                 for citation in claim.citations
             )
         return self._numbered
-
-
-def _bare(handle: str) -> str:
-    return handle.strip("[]【】^ ") or handle
 
 
 def _is_from(chunk: Chunk, source: str) -> bool:

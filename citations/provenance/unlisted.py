@@ -9,7 +9,7 @@ from citations.normalise import normalise
 from citations.provenance.context import Context
 from citations.provenance.finder import Finder
 from citations.provenance.mentions import Mention, find_mentions
-from citations.provenance.quotes import Quote, without_dashes
+from citations.provenance.quotes import Quote, skeleton
 from citations.provenance.vocabulary import Vocabulary
 from citations.records import Span
 
@@ -48,7 +48,7 @@ class Unlisted:
             if spans := self._find_between(quote, *section):
                 return spans, section
         if self._bare is None:
-            self._bare = Finder(without_dashes(self._context.hyphenated))
+            self._bare = Finder(skeleton(self._context.hyphenated))
         clue = quote.clue()
         if self._bare.is_slow_for(clue) and self._vocabulary.candidates(quote, most=1) == []:
             return [], None

@@ -2,7 +2,7 @@
 
 import re
 
-from citations.claims.sentences import BULLET
+from citations.prose.blocks import BULLET
 
 HOLE = "\ufdd1"  # Stands where a claim stood. Unicode reserves it for such private use.
 

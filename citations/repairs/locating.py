@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import accumulate, islice
 
 from citations.markers import Handles, Marker, find_markers
-from citations.markers.lookalikes import blank
 from citations.markers.spellings import is_prose
+from citations.prose.masking import blank
 from citations.records import Chunk, Claim, Span
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from citations.markers.handles import LABEL_PREFIX, is_number
 from citations.markers.spellings import LINK, SUPERSCRIPTS, body_of, is_prose, items_of
+from citations.provenance.naming import LABEL_PREFIX, is_number
 
 _RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
 _FRAME = re.compile(r"((?:<sup>)?[\^\[【［〔(（]*)(.*?)([\]】］〕)）]*(?:</sup>)?)", re.DOTALL)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citations.claims.facts import states_a_fact
-from citations.claims.sentences import sentences
+from citations.claims.sentences import Wording
 from citations.formats.errors import too_many
 from citations.formats.providers.calls import Call
-from citations.markers import without_markers
 from citations.records import Citation, Claim, Span
 
 _WORD = re.compile(r"\w")
@@ -18,9 +17,10 @@ _WORD = re.compile(r"\w")
 def claims_of(call: Call) -> tuple[Claim, ...]:
     """Each cited sentence, and each uncited one that states a fact."""
     markers = sorted({span for _, citation in call.pointers for span in citation.marker_spans})
-    found = sentences(call.text, markers)
+    wording = Wording.with_markers_at(call.text, markers)
+    found = wording.sentences()
     spans = [sentence.span for sentence in found] or [Span(0, len(call.text))]
-    words = [_words(call.text, span, markers) for span in spans]
+    words = [wording.words(span) for span in spans]
     headings = {sentence.span for sentence in found if sentence.is_heading}
     is_fact = [
         it not in headings and states_a_fact(text) for it, text in zip(spans, words, strict=True)
@@ -39,12 +39,6 @@ def claims_of(call: Call) -> tuple[Claim, ...]:
         for index, span in enumerate(spans)
         if cited[index] or is_fact[index]
     )
-
-
-def _words(text: str, span: Span, markers: Sequence[Span]) -> str:
-    own = markers[bisect_left(markers, (span.start,)) : bisect_left(markers, (span.end,))]
-    inside = [Span(marker.start - span.start, marker.end - span.start) for marker in own]
-    return without_markers(text[span.start : span.end], inside)
 
 
 def _covered(text: str, spans: Sequence[Span], cited: Span, is_marker: bool) -> list[int]:

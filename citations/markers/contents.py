@@ -1,0 +1,125 @@
+"""Read what a delimited piece holds as a list of names, each with any words beside it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from citations.markers.spellings import LOCATOR, SEPARATOR, expand
+from citations.provenance import naming
+from citations.provenance.handles import Handles, Named
+
+_MOST_PARTS = 4  # Of one name that holds commas.
+_MOST_WORDS_BESIDE = 3
+_GAP = re.compile(r"[\s:：#=№]+|(?<=[^\x00-\x7f\d])(?=[0-9A-Za-z])|(?<=\d)(?=[^\x00-\x7f\d])")
+_LETTER_AND_NUMBER = re.compile(r"([A-Z])(\d{1,3})")
+_GROUP = re.compile(r"([^\s\d(),;][^\d(),;]{0,40}?) ?\(([^()]+)\)")
+_NAMES_NOTHING = re.compile(r"\+ ?more|etc\.?|none|n/a|x|sic|", re.IGNORECASE)
+_LINE_NUMBERS = re.compile(r":L?\d+(?:-L?\d+)?\Z|#L\d+(?:-L?\d+)?\Z")
+_SOURCE_WORD = re.compile(rf"(?:\A|\W){naming.SOURCE_WORD}\W*\Z", re.IGNORECASE)
+_QUOTED = re.compile(r"""[:,]\s?["“„«].*""")
+
+
+class Item(NamedTuple):
+    name: str  # As written, without the words beside it.
+    beside: str  # Those words in lower case, with a colon if one followed them.
+    named: Named | None
+
+    @property
+    def has_source_word(self) -> bool:
+        return bool(_SOURCE_WORD.search(self.beside))
+
+
+def read_items(body: str, handles: Handles) -> list[Item]:
+    """Each name of a list. A name may hold commas, so the longest that is known wins."""
+    if whole := handles.find(body):
+        return [Item(body, "", whole)]
+    if not re.search(r"\w", body):
+        return []
+    if "(" in body and (groups := _GROUP.findall(body)) and not _known(body, handles):
+        # As in "Data: Sources (1, 2); Entities (7)", where only sources are chunks.
+        groups = [group for group in groups if _SOURCE_WORD.search(group[0])] or groups
+        if all(re.match(r"\d{1,3}\b", listed) for _, listed in groups):
+            body = "; ".join(f"{words} {listed}" for words, listed in groups)
+    body = _QUOTED.sub("", body)
+    cuts = [found.span() for found in SEPARATOR.finditer(body)]
+    starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(body)]
+    items: list[Item] = []
+    first = 0
+    while first < len(starts):
+        lasts = range(first, min(first + _MOST_PARTS, len(starts)))
+        runs = [body[starts[first] : ends[last]].strip(" ^") for last in lasts]
+        count, found = _longest(runs, handles)
+        if not items or not (LOCATOR.fullmatch(runs[0]) or _NAMES_NOTHING.fullmatch(runs[0])):
+            items += found
+        first += count
+    return [item for item in items if item.named or not _NAMES_NOTHING.fullmatch(item.name)]
+
+
+def _longest(runs: list[str], handles: Handles) -> tuple[int, list[Item]]:
+    """How many parts the next name takes, and its items. Each run has one more part."""
+    for count in range(len(runs), 1, -1):
+        run = runs[count - 1]
+        item = _known(run, handles) if re.search(r"[^\W\d]", run) else None
+        if item and not SEPARATOR.search(item.beside) and SEPARATOR.search(item.name):
+            return count, [item]
+    if len(runs) > 1 and _is_one_unknown_name(runs[0], runs[1], handles):
+        return 2, [_unknown(runs[1], handles)]
+    if item := _known(runs[0], handles):
+        return 1, [item]
+    members = expand(runs[0])
+    known = [_known(member, handles) for member in members] if len(members) > 1 else [None]
+    if not known[0] and (len(members) == 1 or handles.could_be_invented(runs[0])):
+        return 1, [_unknown(runs[0], handles)]
+    return 1, [it or _unknown(name, handles) for it, name in zip(known, members, strict=True)]
+
+
+def _is_one_unknown_name(first: str, both: str, handles: Handles) -> bool:
+    """As in "Marlowe, 2019", or a file with a page that was not retrieved."""
+    name = _unknown(both, handles).name
+    document, pages = naming.split_place(name)
+    if pages and document not in handles.names and naming.file_name(document):
+        return both.startswith(first) and first.endswith(document)
+    return naming.kind_of(name) == "author and year" and not handles.find(first)
+
+
+def _known(written: str, handles: Handles) -> Item | None:
+    for beside, name in _readings(written, handles):
+        if found := handles.find(name) or handles.find(_LINE_NUMBERS.sub("", name) or name):
+            return Item(name, beside, found)
+    return None
+
+
+def _readings(written: str, handles: Handles) -> Iterator[tuple[str, str]]:
+    """The ways to take something as a name with a few words beside it, fewest words first."""
+    yield "", written
+    if (name := naming.unlabelled(written)) != written:
+        if " " in written or ":" in written or not handles.is_of_the_series(written):
+            yield _words(written[: -len(name)]), name
+        return
+    if glued := _LETTER_AND_NUMBER.fullmatch(written):
+        if glued[1] in "SDRC" and not handles.is_of_the_series(written):
+            yield "source", glued[2]
+        return
+    gaps = [gap.span() for gap in _GAP.finditer(written) if 0 < gap.start() < len(written)]
+    for start, end in gaps[:_MOST_WORDS_BESIDE]:
+        if not re.search(r"\d|\w\.\w", written[:start]):
+            yield _words(written[:end]), written[end:]
+    for start, end in gaps[: -_MOST_WORDS_BESIDE - 1 : -1]:
+        if not re.search(r"\d|\w\.\w", written[end:]):
+            yield "… " + _words(written[end:]), written[:start].rstrip(".")
+
+
+def _unknown(written: str, handles: Handles) -> Item:
+    """Leave out the words beside a name where they plainly are no part of it."""
+    for beside, name in _readings(written, handles):
+        is_apart = beside.endswith(":") or naming.is_number(name) or _SOURCE_WORD.search(beside)
+        if beside and is_apart and naming.kind_of(written) != "author and year":
+            return Item(
+                written if re.fullmatch(r"[\w-]+", written, re.ASCII) else name, beside, None
+            )
+    return Item(written, "", None)
+
+
+def _words(beside: str) -> str:
+    words = beside.casefold().strip(" #=№._-")
+    return words[:-1].rstrip() + ":" if words.endswith((":", "：")) else words
