@@ -40,12 +40,13 @@ def read_chunks(fields: values.Fields, limits: Limits) -> tuple[Chunk, ...]:
 
 
 def _chunk(item: Any, field: str) -> Chunk:
-    if isinstance(item, str):
-        return Chunk(item)
+    if item is None or isinstance(item, str):
+        return Chunk(item or "")
     if not isinstance(item, Mapping):
         raise expected(field, "a string, or an object with text", item)
     text = _first(item, _CHUNK_TEXT)
-    if text is None:
+    # A chunk may have no text, but a field that we do not know may be where its text is.
+    if text is None and item.keys().isdisjoint(_CHUNK_TEXT) and _may_hold_text(item):
         raise missing(f"{field}.text", "the text of the chunk")
 
     def name(*keys: str) -> str:
@@ -67,6 +68,11 @@ def _chunk(item: Any, field: str) -> Chunk:
         score=values.number(item.get("score"), f"{field}.score"),
         retrieved_at=name("retrieved_at"),
     )
+
+
+def _may_hold_text(item: values.Fields) -> bool:
+    unknown = (item[key] for key in item.keys() - _CHUNK_KEYS - {"id", "source"})
+    return any(isinstance(value, str | list | Mapping) and value for value in unknown)
 
 
 def _first(item: values.Fields, keys: tuple[str, ...]) -> Any:

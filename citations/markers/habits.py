@@ -131,7 +131,7 @@ class Habits:
         if kind in ("", "title") or (kind != "author and year" and self._is_said_by_a_chunk(item)):
             return False
         is_known = self._handles.is_of_the_series(item.name)
-        if kind.startswith("starts with"):
+        if kind.startswith(naming.SERIES):
             return is_known or (piece.opener, kind) in self._kinds
         return (piece.opener, kind) in self._kinds or (is_known and not self._frames)
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from citations.normalise import normalise
 from citations.provenance import details, fields, several
 from citations.provenance.context import Context
+from citations.provenance.finder import Finder
 from citations.provenance.naming import is_number
-from citations.provenance.quotes import Quote
+from citations.provenance.quotes import Quote, skeleton
 from citations.provenance.retrieved import Retrieved
 from citations.provenance.sighting import Lookout, Seen
 from citations.provenance.unlisted import Unlisted
@@ -79,10 +80,14 @@ class ProvenanceGate:
             return named
         return [index for index in named if not fields.stale(citation, chunks[index])] or named
 
-    def _is_in_heading(self, index: int, quote: Quote) -> bool:
-        prompt = self._answer.prompt
-        if prompt and not prompt.truncated and not quote.find(self.context.hyphenated):
-            return False
+    def _is_in_heading(self, index: int, quote: Quote, is_in_other_chunk: bool) -> bool:
+        """Reading the prompt's headers is slow, so first see whether the quote could be in one."""
+        title = self._answer.chunks[index].title
+        if not (title and quote.find(normalise(title))):
+            if is_in_other_chunk or not self._answer.prompt or self.context.outside(quote):
+                return False
+            if next(self._bare_context.find_all(quote.clue()), None) is None:
+                return False
         return bool(quote.find(normalise(self._heading(index))))
 
     def _check(self, citation: Citation, quote: Quote | None, claim: str) -> ProvenanceResult:
@@ -123,16 +128,16 @@ class ProvenanceGate:
     ) -> ProvenanceResult:
         chunk, text = self._answer.chunks[index], self.retrieved.text(index)
         found = quote.find(text) if quote else []
-        if quote and text and not found and self._is_in_heading(index, quote):
+        is_absent = quote is not None and bool(text) and not found
+        other = self.retrieved.holding(quote) if quote and is_absent else None
+        if quote and is_absent and self._is_in_heading(index, quote, other is not None):
             result = self._check_against(index, citation, None)
             return replace(result, heading=self._heading(index))
         seen, lost, unverified = self._look(index, quote if found else None, found)
         fault: Fault | None = None
-        other = None
         if detail := fields.stale(citation, chunk):
             fault = "stale_version", detail
-        elif quote and text and not found:
-            other = self.retrieved.holding(quote)
+        elif quote and is_absent:
             fault = self._misquoted(index, other, quote)
         elif lost:
             fault = lost
@@ -204,6 +209,10 @@ class ProvenanceGate:
         if citation.source_id and self.retrieved.with_handle(citation.chunk_id):
             return f"No chunk {citation.chunk_id} was retrieved from {citation.source_id}."
         return details.unknown_id(citation.chunk_id, self._offered)
+
+    @cached_property
+    def _bare_context(self) -> Finder:
+        return Finder(skeleton(self.context.hyphenated))
 
     @cached_property
     def _offered(self) -> list[str]:

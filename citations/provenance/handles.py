@@ -1,12 +1,13 @@
 """From what a model wrote to the chunks that it meant."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from citations.provenance import naming
 from citations.provenance.context import Context
+from citations.provenance.documents import Documents
 from citations.provenance.header_fields import Field
 from citations.provenance.headers import Headers
 from citations.provenance.naming import fold, is_number, unlabelled
@@ -36,7 +37,12 @@ class Handles:
     ) -> None:
         self.chunks = chunks
         self.reading = reading or Reading()
+        self.by_id = _grouped([chunk.chunk_id for chunk in chunks])
+        self.by_marker = _grouped(
+            [it.marker and naming.without_brackets(it.marker) for it in chunks]
+        )
         self._prompt, self._question = prompt, question
+        self._context: Context | None = None
 
     def find(self, name: str) -> Named | None:
         """The chunks that have exactly this handle, with no word beside it."""
@@ -50,7 +56,9 @@ class Handles:
             return Named(name, self.by_id.get(name, ()))
         if (key := fold(name)) in self._spellings and not is_number(key):
             return self.find(self._spellings[key])
-        found = self._find_address(name) if naming.is_url(name) else self._find_document(name)
+        found = self._as_logged.find(name)
+        if not found and self._prompt_may_show(name):
+            found = self._as_shown.find(name)
         return self._plainest(name, found) if found else None
 
     def find_labelled(self, written: str) -> Named | None:
@@ -112,15 +120,6 @@ class Handles:
         return any(chunk.url or naming.is_url(chunk.source_id) for chunk in self.chunks)
 
     @cached_property
-    def by_id(self) -> dict[str, tuple[int, ...]]:
-        return _grouped((chunk.chunk_id, index) for index, chunk in enumerate(self.chunks))
-
-    @cached_property
-    def by_marker(self) -> dict[str, tuple[int, ...]]:
-        marked = ((chunk.marker, index) for index, chunk in enumerate(self.chunks) if chunk.marker)
-        return _grouped((naming.without_brackets(marker), index) for marker, index in marked)
-
-    @cached_property
     def names(self) -> frozenset[str]:
         """Every id and marker. Without chunks, the labels that the prompt shows."""
         if self.chunks or not self._prompt:
@@ -130,11 +129,13 @@ class Handles:
             label.rstrip(".:") for text in texts for label in _PROMPT_LABEL.findall(text)
         )
 
-    @cached_property
+    @property
     def context(self) -> Context:
-        if self._prompt is None:
-            raise ValueError("This answer has no prompt.")
-        return Context(self._prompt, self._question)
+        if self._context is None:
+            if self._prompt is None:
+                raise ValueError("This answer has no prompt.")
+            self._context = Context(self._prompt, self._question)
+        return self._context
 
     @cached_property
     def headers(self) -> Headers | None:
@@ -179,18 +180,10 @@ class Handles:
         )
         return 2 * labelled > len(shown)
 
-    def _find_address(self, url: str) -> tuple[int, ...]:
-        return self._addresses.get(url) or self._addresses.get(naming.page_address(url), ())
-
-    def _find_document(self, name: str) -> tuple[int, ...]:
-        """The chunks with this title, source or label, or those on this page of such a document."""
-        if found := self._documents.get(fold(name)) or self._addresses.get(name.rstrip("/")):
-            return found
-        document, pages = naming.split_place(name)
-        found = self._documents.get(fold(document), ()) if pages else ()
-        if not any(self._pages[index] for index in found):
-            return found
-        return tuple(index for index in found if not set(pages).isdisjoint(self._pages[index]))
+    def _prompt_may_show(self, name: str) -> bool:
+        """An unknown member of the ids' own series is invented, without a look at the prompt."""
+        is_invented = naming.kind_of(name).startswith(naming.SERIES) and self.is_of_the_series(name)
+        return bool(self._prompt) and not is_invented
 
     def _plainest(self, written: str, found: tuple[int, ...]) -> Named:
         """One chunk is reported by its own name, and several by the name that they share."""
@@ -203,49 +196,13 @@ class Handles:
     def _shown_fields(self, index: int) -> Sequence[Field]:
         return self.headers.fields.get(index, ()) if self.headers else ()
 
-    def _names_of(self, index: int) -> Iterator[str]:
-        chunk = self.chunks[index]
-        yield from filter(None, (chunk.chunk_id, chunk.source_id, chunk.title, chunk.url))
-        for field in self._shown_fields(index):
-            is_label = field.opener or field.key or not field.line or naming.kind_of(field.value)
-            if is_label and not naming.OTHER_COUNT.fullmatch(field.key):
-                yield field.value
+    @cached_property
+    def _as_logged(self) -> Documents:
+        return Documents(self.chunks, self._shown_fields, by_label=False)
 
     @cached_property
-    def _documents(self) -> dict[str, tuple[int, ...]]:
-        def spellings(name: str) -> Iterator[str]:
-            yield name
-            if file := naming.file_name(document := naming.split_place(name)[0]):
-                yield from (document, file, file.rpartition(".")[0])
-
-        keys = (
-            (fold(spelling), index)
-            for index in range(len(self.chunks))
-            for name in self._names_of(index)
-            for spelling in spellings(name)
-        )
-        return _grouped((key, index) for key, index in keys if re.search(r"[^\d\0]", key))
-
-    @cached_property
-    def _addresses(self) -> dict[str, tuple[int, ...]]:
-        return _grouped(
-            (spelling, index)
-            for index in range(len(self.chunks))
-            for url in filter(naming.is_url, self._names_of(index))
-            for spelling in (url, naming.page_address(url))
-        )
-
-    @cached_property
-    def _pages(self) -> list[range]:
-        def pages(index: int) -> Iterator[range]:
-            yield naming.pages_of(self.chunks[index].locator)
-            for name in self._names_of(index):
-                document, found = naming.split_place(name)
-                yield found if naming.file_name(document) else range(0)
-            for field in self._shown_fields(index):
-                yield naming.pages_of(field.value) if field.key.startswith("page") else range(0)
-
-        return [next(filter(None, pages(index)), range(0)) for index in range(len(self.chunks))]
+    def _as_shown(self) -> Documents:
+        return Documents(self.chunks, self._shown_fields, by_label=True)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -275,12 +232,16 @@ def overlap(one: Named, other: Named) -> bool:
     return not set(one.chunks).isdisjoint(other.chunks)
 
 
-def _grouped(pairs: Iterable[tuple[str, int]]) -> dict[str, tuple[int, ...]]:
-    found: dict[str, dict[int, None]] = {}
-    for key, index in pairs:
-        if key:
-            found.setdefault(key, {})[index] = None
-    return {key: tuple(indexes) for key, indexes in found.items()}
+def _grouped(names: Sequence[str]) -> dict[str, tuple[int, ...]]:
+    """The positions of each name that is not blank."""
+    alone = {name: (index,) for index, name in enumerate(names) if name}
+    if len(alone) in (0, len(names)):
+        return alone
+    shared: dict[str, list[int]] = {name: [] for name in alone}
+    for index, name in enumerate(names):
+        if name:
+            shared[name].append(index)
+    return {name: tuple(indexes) for name, indexes in shared.items()}
 
 
 def _unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -19,6 +19,7 @@ OTHER_COUNT = re.compile(
     r"|equation|appendix|top|count|total|position|turn|§|¶)",
     re.IGNORECASE,
 )
+SERIES = "starts with"  # Begins the kind of names such as `kb-12`, which share a stem.
 
 _PLACE = re.compile(
     r"(?P<document>.*?[^\s,;:#(（，])(?P<gap>[\s,;:#(（，]++)(?P<word>[^\d\s,;:#()]{0,12}+)\s?"
@@ -105,7 +106,7 @@ def kind_of(name: str) -> str:
     if _HEX.fullmatch(name):
         return f"{len(name)} hexadecimal digits"
     stem = _STEM.fullmatch(name)
-    return f"starts with {stem[1].casefold()}" if stem else ""
+    return f"{SERIES} {stem[1].casefold()}" if stem else ""
 
 
 def _are_names(words: str) -> bool:

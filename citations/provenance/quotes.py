@@ -14,7 +14,6 @@ Allowed = Callable[[int, int], bool]
 _ELLIPSIS = re.compile(r" ?(?:[\[(] ?(?:\.{3,}|\. \. \.) ?[\])]|\.{3,}|\.(?: \.){2,}) ?")
 _DASH = re.compile(f"( ?[-{LINE_HYPHEN}]+ ?)")
 _ANY_DASH = f"(?:[-{LINE_HYPHEN}]+ ?| -+ | --)"
-_EMPHASIS_SIGNS = "*_`"
 _LETTER = rf"[^\W_{UNSPACED}\uac00-\ud7af]"
 # Signs that open or close a phrase. Those in `2*3`, `a * b` and `max_size` do neither.
 _EMPHASIS = re.compile(
@@ -35,7 +34,7 @@ class Quote:
 
     def _find_unemphasised(self, text: str, allowed: Allowed | None) -> list[Span]:
         """Look again without Markdown's emphasis, which a reader does not see on either side."""
-        if not any(sign in text or sign in self.text for sign in _EMPHASIS_SIGNS):
+        if not (_has_signs(text) or _has_signs(self.text)):
             return []
         cuts, removed = [], [0]
         for found in _EMPHASIS.finditer(text):
@@ -96,10 +95,14 @@ def _extend(chains: list[list[Span]], spans: list[Span], text: str) -> Iterator[
             yield [*chains[index], span]
 
 
+def _has_signs(text: str) -> bool:
+    return "*" in text or "_" in text or "`" in text
+
+
 def skeleton(text: str) -> str:
     """The text without dashes and emphasis, in which a quote and its source may differ."""
-    for sign in _EMPHASIS_SIGNS:
-        text = text.replace(sign, "")
+    if _has_signs(text):
+        text = text.replace("*", "").replace("_", "").replace("`", "")
     if "-" in text or LINE_HYPHEN in text:
         text = text.replace(LINE_HYPHEN, "-").replace(" -", "-").replace("- ", "-")
     return text.replace("-", "")

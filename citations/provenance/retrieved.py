@@ -58,7 +58,8 @@ class Retrieved:
         """What the prompt may have labelled this chunk with."""
         chunk = self.chunks[index]
         number = self.names.number_of(index) if self._cited_by_number() else ""
-        handles = [name for name in (without_brackets(chunk.marker), number) if name]
+        label = without_brackets(chunk.marker) if chunk.marker else number
+        handles = [label] if label else []
         # The model saw markers and numbers, so one outranks another chunk's equal id.
         is_taken = chunk.chunk_id in self.names.by_marker or (number and self._is_number(chunk))
         return [*handles, chunk.chunk_id] if chunk.chunk_id and not is_taken else handles
@@ -98,8 +99,8 @@ class Retrieved:
         """A prompt's numbering says nothing about chunks that are cited by id."""
         if self._numbered is None:
             self._numbered = any(
-                is_number(unlabelled(without_brackets(citation.chunk_id)))
-                and self.named(citation) != self.names.by_id.get(citation.chunk_id, ())
+                self.named(citation) != self.names.by_id.get(citation.chunk_id, ())
+                and is_number(unlabelled(without_brackets(citation.chunk_id)))
                 for claim in self._answer.claims
                 for citation in claim.citations
             )
