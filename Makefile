@@ -1,10 +1,11 @@
 PYTHON ?= python3
 PORT ?= 8000
-BIN := .venv/bin
 WORKERS ?= logical
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --maxprocesses 8
 
-# Without bytecode, every process that a test starts would compile all that it imports.
+# A module is compiled when it is first imported, and must not be again by every process.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-all lint
@@ -12,8 +13,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/installed
 	REVIEWQUEUE_HOME="$${REVIEWQUEUE_HOME:-.demo}" $(BIN)/reviewqueue demo --port $(PORT)
 
-test: .venv/installed-dev
-	$(PYTEST) -m 'not slow' $(ARGS)
+# The files that it ignores hold only slow tests, and import large packages that it does not install.
+test: .venv/installed-test
+	$(PYTEST) -m 'not slow' --ignore tests/browser --ignore tests/app/test_api_schema.py $(ARGS)
 
 test-all: .venv/installed-dev
 	$(PYTEST) $(ARGS)
@@ -30,9 +32,13 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) .
 	touch $@
 
-.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+.venv/installed-test: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) '.[test]'
 	touch $@ .venv/installed
+
+.venv/installed-dev: pyproject.toml requirements.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@ .venv/installed .venv/installed-test

@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from hypothesis import settings
 
+from reviewqueue import garbage
 from tests import blank
 from tests.judges.endpoint import Endpoint
 
@@ -12,9 +13,7 @@ settings.load_profile("seeded")
 
 _MARKERS_BY_FIXTURE = {
     "browser": "browser",
-    "embedded": "slow",
-    "either": "slow",
-    "disk": "slow",
+    **dict.fromkeys(("embedded", "either", "disk"), "slow"),
     **dict.fromkeys(("db", "transactional_db", "live_server", "install"), "database"),
 }
 _IMPLIED_MARKERS = {
@@ -26,11 +25,17 @@ _IMPLIED_MARKERS = {
 
 def pytest_collection_modifyitems(items):
     for item in items:
+        if item.path.parent.name == "browser":  # `make test` does not look in there.
+            item.add_marker("slow")
         for fixture in _MARKERS_BY_FIXTURE.keys() & item.fixturenames:
             item.add_marker(_MARKERS_BY_FIXTURE[fixture])
         for marker in list(item.iter_markers()):
             for implied in _IMPLIED_MARKERS.get(marker.name, ()):
                 item.add_marker(implied)
+
+
+def pytest_collection_finish():
+    garbage.collect_less()  # As the product's own processes do.
 
 
 def _role_fixture(role):

@@ -142,8 +142,13 @@ class Install(ExitStack):
         return "".join(log.read_text() for log in self.folder.glob("*.log"))
 
     def token(self, name="admin", role="admin"):
-        self.run("user", "add", name, "--role", role)
-        return self.run("token", "add", name).out.strip()
+        """Adds the user too, in the same process."""
+        code = (
+            "from reviewqueue.actions.accounts import add_token, add_user;"
+            "from reviewqueue.management.database import prepare;"
+            f"prepare(); print(add_token(add_user({name!r}, {role!r}, None), None))"
+        )
+        return self.run("shell", "--no-imports", "-c", code, module="manage").out.strip()
 
     def upload_file(self, server, data, before_start=lambda: None):
         """Send it through the import page as the admin, and return the reply to "start"."""

@@ -22,6 +22,8 @@ from reviewqueue.models import Cause, Decision, Entry, Sample
 from reviewqueue.wsgi import application
 from tests.making import accept, answer, escalate, failure, make_surface, queued, repair, run_jobs
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = int(os.environ.get("REVIEWQUEUE_TEST_API_EXAMPLES", 8))  # Per route; each is two calls.
 DOCUMENT = ninja_api.get_openapi_schema(path_prefix="/api/v1/")
 ROUTES = [(method, path) for path, item in DOCUMENT["paths"].items() for method in item]
@@ -75,7 +77,6 @@ def aim(case, stored_id):
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)
-@pytest.mark.slow
 def test_no_request_breaks_a_route_or_its_schema(schema, stocked, admin, api, method, path):
     operation = schema[path][method]
     headers = {"Authorization": f"Bearer {api(admin).token}"}

@@ -4,7 +4,7 @@ import os
 import shutil
 from contextlib import contextmanager
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 from tests.needs import need
@@ -12,6 +12,8 @@ from tests.needs import need
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync")
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# Only the violations come back, since handing over all that passed takes long.
+_AXE = "async options => (await axe.run(options)).violations"
 
 expect.set_options(timeout=15_000)
 
@@ -31,10 +33,10 @@ def launch(*flags):
 def violations(page):
     """What axe finds against WCAG 2.2 AA on the open page, in both themes."""
     found = []
+    page.evaluate(AXE_SCRIPT)
     for theme in ("dark", "light"):
         page.emulate_media(color_scheme=theme)
-        result = Axe().run(page, options={"runOnly": _WCAG, "resultTypes": ["violations"]})
-        for violation in result.response["violations"]:
+        for violation in page.evaluate(_AXE, {"runOnly": _WCAG, "resultTypes": ["violations"]}):
             found += [
                 f"{theme} {page.url}: {violation['id']}: {n['html']}" for n in violation["nodes"]
             ]
