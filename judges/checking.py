@@ -11,7 +11,7 @@ from citations import gates
 from citations.gates import Judged
 from citations.records import Answer
 from citations.results import CheckedCitation
-from citations.verdicts import Provenance, Support
+from citations.verdicts import Support
 from judges import support
 from judges.base import Judge, JudgeError, JudgeUnavailableError, Pair
 
@@ -133,26 +133,26 @@ class _Check:
                 self.together[claim] = pair
 
     def rows(self, verdicts: Verdicts) -> list[Row]:
-        judged = {place: verdicts[pair] for place, pair in self.alone.items()}
+        judged = {place: self._counted(place, verdicts[pair]) for place, pair in self.alone.items()}
         for place, alone in judged.items():
             joint = self.together.get(place[0])
             if joint and verdicts[joint].support is Support.YES:
                 detail = f"{alone.detail} The claim's passages support it together."
                 judged[place] = Judged(alone.support, detail.strip())
-        rows = gates.result_rows(self._answer, self._checked, judged)
-        if isinstance(why := self._answer.metadata.get("no_passage_because"), str):
-            for row in filter(_lacks_passage, rows):
-                row["detail"] = f"{row['detail']} {why}".strip()
-        return rows
+        return gates.result_rows(self._answer, self._checked, judged)
+
+    def _counted(self, place: tuple[int, int], said: Judged) -> Judged:
+        is_cut = self._answer.claims[place[0]].citations[place[1]].excerpt_only
+        if support.is_inconclusive(said.support, is_cut):
+            return Judged(Support.SKIPPED, support.INCOMPLETE)
+        if is_cut and said.support is Support.PENDING:
+            return Judged(said.support, support.INCOMPLETE)
+        return said
 
 
 def _passage(answer: Answer, checked: CheckedCitation) -> support.Passage:
     citation = answer.claims[checked.claim_index].citations[checked.citation_index]
-    return support.Passage(checked.provenance.passage, citation.quote)
-
-
-def _lacks_passage(row: Row) -> bool:
-    return row["support"] == Support.SKIPPED and row["provenance"] not in (None, Provenance.FAIL)
+    return support.Passage(checked.provenance.passage, citation.quote, checked.provenance.heading)
 
 
 def is_own_model(judge: Judge, answer_model: str) -> bool:

@@ -46,15 +46,20 @@ class Seen(NamedTuple):
     is_told: bool = True
 
 
+class _Question(NamedTuple):
+    pair: Pair
+    excerpt_only: bool
+
+
 def _untold(why: str) -> Seen:
     return Seen(why, is_told=False)
 
 
 def replay(cases: Sequence[Case], verdicts: Verdicts) -> list[Result]:
     steps = [_without_judge(case) for case in cases]
-    verdicts.ask(step for step in steps if isinstance(step, Pair))
+    verdicts.ask(step.pair for step in steps if isinstance(step, _Question))
     return [
-        _result(case, _judged(step, verdicts) if isinstance(step, Pair) else step)
+        _result(case, _judged(step, verdicts) if isinstance(step, _Question) else step)
         for case, step in zip(cases, steps, strict=True)
     ]
 
@@ -74,8 +79,10 @@ def _result(case: Case, seen: Seen) -> Result:
     return Result(case, status, f"It should {wanted}, but {found}. {seen.detail}".strip())
 
 
-def _judged(pair: Pair, verdicts: Verdicts) -> Seen:
-    verdict, detail = verdicts[pair]
+def _judged(question: _Question, verdicts: Verdicts) -> Seen:
+    verdict, detail = verdicts[question.pair]
+    if support.is_inconclusive(verdict, question.excerpt_only):
+        return _untold(support.INCOMPLETE)
     if verdict is Support.PENDING:
         return _untold("The judge stopped." if verdicts.judge else "It needs a judge.")
     said = (
@@ -84,7 +91,7 @@ def _judged(pair: Pair, verdicts: Verdicts) -> Seen:
     return Seen(f"{said} {detail}".strip(), gates.reason_for("", (), verdict))
 
 
-def _without_judge(case: Case) -> Seen | Pair:
+def _without_judge(case: Case) -> Seen | _Question:
     """The result, or the pair that only a judge can settle."""
     answer, index = case.answer, _find_claim(case)
     if case.reason == "judge_error" and case.row.get("outcome") == "escalate":
@@ -103,7 +110,9 @@ def _without_judge(case: Case) -> Seen | Pair:
         return _untold("The record has no passage text.")
     if gate is Gate.NUMBERS:
         return _numbers(answer, checked, position)
-    return support.alone(claim.text, support.Passage(passage, claim.citations[position].quote))
+    citation = claim.citations[position]
+    pair = support.alone(claim.text, support.Passage(passage, citation.quote, found.heading))
+    return _Question(pair, citation.excerpt_only)
 
 
 def _find_claim(case: Case) -> int | None:

@@ -10,14 +10,23 @@ from judges.base import Pair
 LONG_PASSAGE = 8_000
 _MARGIN = 3_000
 _CUT = "[…]"
+INCOMPLETE = (
+    "The passage is incomplete: the provider returned only its start, "
+    "so what it lacks proves nothing."
+)
 
 
 class Passage(NamedTuple):
     text: str
     quote: str | None = None
+    heading: str = ""  # What the prompt showed with it, such as its title and date.
 
     @property
     def shown(self) -> str:
+        return f"{self.heading}\n{self._body}" if self.heading and self.text else self._body
+
+    @property
+    def _body(self) -> str:
         """The whole text, or of a long one the part round the quote, with each cut marked."""
         if len(self.text) <= LONG_PASSAGE or not self.quote:
             return self.text
@@ -31,6 +40,11 @@ class Passage(NamedTuple):
 
 def alone(claim: str, passage: Passage) -> Pair:
     return Pair(claim, passage.shown)
+
+
+def is_inconclusive(said: str, excerpt_only: bool) -> bool:
+    """A cut excerpt can confirm a claim, but the rest of it may hold what the judge missed."""
+    return excerpt_only and said in (Support.PARTIAL, Support.NO)
 
 
 def together(claim: str, judged: Sequence[tuple[Passage, Support]]) -> Pair | None:

@@ -16,6 +16,7 @@ from reviewqueue.views import (
     intake,
     operations,
     queue,
+    reading,
     reports,
     review,
     surfaces,
@@ -24,7 +25,7 @@ from reviewqueue.views import (
 )
 
 _TOPICS = (
-    *(accounts, users, surfaces, intake, queue, review, evidence, decisions),
+    *(accounts, users, surfaces, reading, intake, queue, review, evidence, decisions),
     *(causes, calibration, reports, webhooks, answer_audits, audit_log, erasure, operations),
 )
 

@@ -98,7 +98,7 @@ def _add_findings(standing: Standing, whole: Verdict, brief: Brief, report: Repo
         cited = standing.claims[claim].cited[index]
         verdicts.append(_verdict(cited, finding, whole.judge, threshold))
         cited.verdicts.append(verdicts[-1])
-        if finding.is_flag(threshold):
+        if _is_flag(cited, finding, threshold):
             flagged[cited] = finding.poisoned
     uncited = []
     for statement in report.uncited_claims:
@@ -116,13 +116,19 @@ def _add_findings(standing: Standing, whole: Verdict, brief: Brief, report: Repo
     return State.FLAGGED if flagged else State.CLEAN
 
 
+def _is_flag(cited: Cited, finding: CitationFinding, threshold: float) -> bool:
+    """What a cut excerpt lacks proves nothing."""
+    only_lacks = set(finding.faults) <= {"unsupported", "partly_supported"}
+    return finding.is_flag(threshold) and not (cited.excerpt_only and only_lacks)
+
+
 def _verdict(cited: Cited, finding: CitationFinding, judge: str, threshold: float) -> Verdict:
     return Verdict(
         answer=cited.answer,
         citation=cited.citation,
         gate=Check.AUDIT,
         result="fail" if finding.faults else "pass",
-        reason=FLAG if finding.is_flag(threshold) else "",
+        reason=FLAG if _is_flag(cited, finding, threshold) else "",
         detail=finding.reason,
         facts={"faults": finding.faults, **finding.model_dump(exclude={"citation", "reason"})},
         judge=judge,

@@ -55,12 +55,13 @@ def withdraw_samples(decisions: Sequence[Decision]) -> None:
 
 
 def note_judged(standing: Standing, said: Mapping[int, Judgement]) -> None:
-    """Count these citations, by id, in the traffic. A failure record is no part of it."""
-    usable = {pk: found for pk, found in said.items() if found.support in USABLE_SUPPORT}
+    """Count these citations, by id, in the traffic. Failure records and excerpts are left out."""
+    whole = {c.citation.pk for c in standing if c.citation and not c.excerpt_only}
+    usable = {pk: it for pk, it in said.items() if pk in whole and it.support in USABLE_SUPPORT}
     if standing.answer.is_failure or not usable:
         return
     versions = JudgeVersion.objects.in_bulk({found.version_id for found in usable.values()})
-    answer_size = sum(cited.can_be_judged for cited in standing)
+    answer_size = sum(cited.can_be_judged and not cited.excerpt_only for cited in standing)
     JudgedCitation.objects.bulk_create(
         (
             JudgedCitation(

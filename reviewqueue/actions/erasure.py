@@ -1,5 +1,6 @@
 """Erasing a request's text from every copy. Rows, ids, dates and results stay, and so do counts."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -10,6 +11,7 @@ from django.utils import timezone
 from reviewqueue import locks
 from reviewqueue.actions import deliveries, history, reports
 from reviewqueue.errors import ConflictError
+from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import (
     Answer,
     Chunk,
@@ -79,10 +81,22 @@ def blank_requests(surface_ids: Iterable[int], request_keys: Collection[int]) ->
     for start in range(0, len(released), _CONTENTS_AT_ONCE):
         unused(released[start : start + _CONTENTS_AT_ONCE]).update(sha256="", data=b"", size=0)
     deliveries.forget(request_keys)
+    _forget_examples(answers)
     # The only job that carries text. The others find their answer erased, and end.
     rechecks = Job.objects.filter(kind="recheck").values_list("pk", "arguments")
     Job.objects.filter(pk__in=[pk for pk, about in rechecks if about["answer_id"] in ids]).delete()
     reports.recount(standings_of(ids))  # Verdicts that were pending will not come now.
+
+
+def _forget_examples(answers: QuerySet[Answer]) -> None:
+    """An upload's result quotes answers that seem to be misread."""
+    request_ids = defaultdict(set)
+    for surface, request_id in answers.values_list("surface__name", "request_id"):
+        request_ids[surface].add(request_id)
+    for upload in Upload.objects.exclude(signs={}).select_for_update().order_by("pk").only("signs"):
+        signs = SurfaceSigns.from_json(upload.signs)
+        if sum(signs.forget(surface, ids) for surface, ids in request_ids.items()):
+            Upload.objects.filter(pk=upload.pk).update(signs=signs.as_json())
 
 
 def _blank_records(ids: list[int]) -> set[int]:

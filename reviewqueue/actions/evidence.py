@@ -1,11 +1,13 @@
 """Turning checked records into rows, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 from citations import gates, normalise, records
+from citations.misreadings import Signs
 from citations.reasons import Gate, describe
 from citations.results import CheckedCitation
 from citations.verdicts import Provenance, Support
@@ -16,7 +18,8 @@ from reviewqueue.models import Answer, Chunk, Citation, Claim, Entry, Surface, V
 from reviewqueue.queries.evidence import CHUNK_FIELDS
 from reviewqueue.queries.standing import Check, Standing, assemble
 
-_WRITTEN = [f for f in fields(records.Citation) if f.name not in ("chunk_id", "quote")]
+_IN_COLUMNS = ("chunk_id", "quote", "excerpt_only")
+_WRITTEN = [f for f in fields(records.Citation) if f.name not in _IN_COLUMNS]
 
 
 @dataclass(eq=False)
@@ -26,12 +29,15 @@ class Checked:
     record: records.Answer
     citations: dict[tuple[int, int], CheckedCitation]
     normalised_sha256: str
+    own_reading: records.Reading = field(default_factory=records.Reading)
 
     def __post_init__(self) -> None:
         self.packed = {text: contents.Packed.of(text) for text in set(self.texts()) if text}
+        self.signs = Signs()
+        self.signs.add(self.record)
 
     @classmethod
-    def of(cls, record: records.Answer) -> "Checked":
+    def of(cls, record: records.Answer, own_reading: records.Reading | None = None) -> "Checked":
         results = [] if record.imported else gates.check_answer(record)
         seen = (
             "\n".join(message.text for message in record.prompt.messages) if record.prompt else ""
@@ -40,6 +46,7 @@ class Checked:
             record,
             {(result.claim_index, result.citation_index): result for result in results},
             keys.sha256(normalise.normalise(seen)) if record.prompt else "",
+            own_reading or records.Reading(),
         )
 
     @cached_property
@@ -88,6 +95,11 @@ def numbers_verdict(answer: Answer, citation: Citation, missing: Sequence[str]) 
     )
 
 
+@lru_cache
+def _made(reading: records.Reading) -> dict[str, Any]:
+    return {name: value for name, value in asdict(reading).items() if value not in (None, "")}
+
+
 class _Rows:
     """One record's rows. Ask for each kind only once those that it refers to are saved."""
 
@@ -126,6 +138,8 @@ class _Rows:
             chunking_strategy=record.chunking_strategy,
             producing_agent=record.producing_agent,
             metadata=record.metadata,
+            settings=_made(record.reading),
+            own_settings=_made(self.checked.own_reading),
         )
         answer.surface = surface
         if prompt := record.prompt:
@@ -190,10 +204,12 @@ class _Rows:
             cited_id=source.chunk_id,
             quote=source.quote,
             written=written,
+            excerpt_only=source.excerpt_only,
         )
         if result := self.checked.citations.get((claim.index, index)):
             found = result.provenance
             citation.passage_id = self._content_id(found.passage)
+            citation.heading = found.heading
             if found.chunk_index is not None:
                 citation.chunk_id = self.chunks[found.chunk_index].pk
         elif self.chunks:
@@ -209,7 +225,11 @@ class _Rows:
 
     def _own_verdicts(self, citation: Citation, result: CheckedCitation) -> Iterator[Verdict]:
         found = result.provenance
-        facts = {"unseen": found.unseen or None, "other_chunk": found.other_chunk_index}
+        facts = {
+            "unseen": found.unseen or None,
+            "other_chunk": found.other_chunk_index,
+            "siblings": found.sibling_indexes or None,
+        }
         yield unsaved(
             Verdict,
             answer_id=self.answer.pk,

@@ -1,17 +1,20 @@
 """Taking records in, whichever way they came."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db import connection, transaction
 from django.utils import timezone
 
-from citations.formats import FormatError, Read, Refusal
+from citations import records
+from citations.formats import FormatError, Read, Refusal, read_settings
+from citations.formats.fields import sort_fields
 from citations.reasons import REASONS
 from reviewqueue import keys, locks
 from reviewqueue.actions import answer_audits, entries, evidence, judging, reports, twins, webhooks
 from reviewqueue.actions.evidence import Checked
+from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Answer, Entry, Surface, User
 from reviewqueue.roles import Right
 
@@ -30,6 +33,7 @@ class Tally:
     refused: int = 0
     refusals: list[Refusal] = field(default_factory=list)
     own_reasons: set[str] = field(default_factory=set)  # Codes that are not in the registry.
+    signs: SurfaceSigns = field(default_factory=SurfaceSigns)  # In the answers that were added.
 
     def refuse(self, refusal: Refusal) -> None:
         self.refused += 1
@@ -41,6 +45,7 @@ class Tally:
         self.duplicates += batch.duplicates
         self.refused += batch.refused
         self.own_reasons |= batch.own_reasons
+        self.signs.include(batch.signs)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -55,17 +60,24 @@ class Batch:
     weight: int = 0
 
 
-def take_in(items: Iterable[Read | Refusal], user: User | None) -> Iterator[Tally]:
-    """Store the good records and name the bad ones. `user` is None on the command line."""
-    for batch in batches(items):
+def take_in(
+    items: Iterable[Read | Refusal], user: User | None, columns: Mapping[str, str] | None = None
+) -> Iterator[Tally]:
+    """Store the good records and name the bad ones. `user` is None on the command line.
+
+    `columns` are those of the options that the records were read with.
+    """
+    for batch in batches(items, columns):
         yield store(batch, user)
 
 
-def batches(items: Iterable[Read | Refusal]) -> Iterator[Batch]:
+def batches(
+    items: Iterable[Read | Refusal], columns: Mapping[str, str] | None = None
+) -> Iterator[Batch]:
     batch, most = Batch(), BATCH_RECORDS[connection.vendor]
     try:
         for item in items:
-            _check_into(batch, item)
+            _check_into(batch, item, columns or {})
             if len(batch.items) >= most or batch.weight >= BATCH_WEIGHT:
                 yield batch
                 batch = Batch()
@@ -76,13 +88,13 @@ def batches(items: Iterable[Read | Refusal]) -> Iterator[Batch]:
         yield batch
 
 
-def _check_into(batch: Batch, item: Read | Refusal) -> None:
+def _check_into(batch: Batch, item: Read | Refusal, columns: Mapping[str, str]) -> None:
     if isinstance(item, Refusal):
         batch.items.append(item)
         batch.weight += len(str(item.raw))
         return
     try:
-        checked = Checked.of(item.answer)
+        checked = Checked.of(item.answer, _own_reading(item, columns))
     except Exception as error:  # A fault of ours on one record must not cost the others.
         logger.exception("Checking the record at %s failed", item.place)
         message = f"Checking this record failed with {type(error).__name__}. Please report it."
@@ -92,17 +104,25 @@ def _check_into(batch: Batch, item: Read | Refusal) -> None:
         batch.weight += sum(len(text) + _WEIGHT_OF_A_ROW for text in checked.texts())
 
 
+def _own_reading(read: Read, columns: Mapping[str, str]) -> records.Reading:
+    """The settings that the record itself gave, which no change of its surface would reach."""
+    if read.answer.reading == records.Reading():
+        return read.answer.reading
+    return read_settings(sort_fields(read.raw, columns)[0])
+
+
 @transaction.atomic
 def store(batch: Batch, user: User | None) -> Tally:
     if user:
         user.require(Right.IMPORT)
-    records = [item[1].record for item in batch.items if not isinstance(item, Refusal)]
-    surfaces = _surfaces({record.surface for record in records}, user)
+    arrived = [item[1].record for item in batch.items if not isinstance(item, Refusal)]
+    surfaces = _surfaces({record.surface for record in arrived}, user)
     locks.lock_intake(surface.pk for surface in surfaces.values())
     request_keys = {
-        keys.request_key(surfaces[record.surface].pk, record.request_id)
-        for record in records
+        keys.request_key(surfaces[record.surface].pk, request_id)
+        for record in arrived
         if record.surface in surfaces
+        for request_id, _ in _identities(record)
     }
     stored = Answer.objects.filter(request_key__in=request_keys).values_list(
         "request_key", "identity", "fingerprint", "erased_at"
@@ -114,6 +134,12 @@ def store(batch: Batch, user: User | None) -> Tally:
     if new:
         _add(new, earlier, mixed=twins.mixed_requests(known))
     return tally
+
+
+def _identities(record: records.Answer) -> list[tuple[str, str]]:
+    """Each request id and fingerprint under which it may be stored."""
+    own = record.request_id, record.fingerprint
+    return [own, record.former_identity] if record.former_identity else [own]
 
 
 def _surfaces(names: set[str], user: User | None) -> dict[str, Surface]:
@@ -141,19 +167,25 @@ def _sort_out(
             message = f"You are limited to other surfaces than {record.surface!r}."
             tally.refuse(Refusal(read.place, "surface", message, read.raw))
             continue
-        key = keys.request_key(surface.pk, record.request_id), checked.identity
-        if key[0] in erased:
+        possible = [
+            ((keys.request_key(surface.pk, request_id), checked.identity), fingerprint)
+            for request_id, fingerprint in _identities(record)
+        ]
+        key = possible[0][0]
+        if any(request_key in erased for (request_key, _), _ in possible):
             message = f"The request {record.request_id!r} has been erased, and is not stored again."
             only_the_id = {"request_id": record.request_id}  # Refusals are kept too.
             tally.refuse(Refusal(read.place, "request_id", message, only_the_id))
+        elif any(at in known and (record.imported or known[at] == it) for at, it in possible):
+            tally.duplicates += 1
         elif key not in known:
             known[key] = record.fingerprint
             new.append((surface, checked))
             tally.added += 1
+            if checked.signs.answers:
+                tally.signs.of(surface.name).include(checked.signs)
             if record.imported and record.imported.reason not in ("", *REASONS):
                 tally.own_reasons.add(record.imported.reason)
-        elif record.imported or known[key] == record.fingerprint:
-            tally.duplicates += 1
         else:
             message = (
                 f"Conflict: the request_id {record.request_id!r} is stored with other content. "

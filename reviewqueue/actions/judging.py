@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 
-from citations.numbers import missing_numbers
 from citations.verdicts import Support
-from judges import base, suspects
+from judges import base, support, suspects
 from reviewqueue import locks
 from reviewqueue.actions import (
     calibration,
@@ -20,8 +19,8 @@ from reviewqueue.actions import (
 )
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Answer, Entry, Job, Judgement, JudgeVersion, User, Verdict
-from reviewqueue.queries.evidence import Texts
 from reviewqueue.queries.judges import pair_key
+from reviewqueue.queries.rechecks import numbers_lacking
 from reviewqueue.queries.standing import Check, Standing, standing_of, standings_of
 from reviewqueue.roles import Right
 
@@ -77,9 +76,7 @@ def _check_numbers(standing: Standing, citation_ids: set[int | None]) -> None:
             continue
         if not cited.can_be_judged or cited.missing_numbers:
             continue
-        texts = Texts(other.passage_id for other in standing.claim_of(cited).cited)
-        passages = [text for text in texts.values() if text]
-        if missing := missing_numbers(cited.claim.text, passages, standing.answer.question):
+        if missing := numbers_lacking(cited.claim.text, standing, standing.claim_of(cited).cited):
             verdict = evidence.numbers_verdict(standing.answer, cited.citation, missing)
             verdict.save()
             cited.verdicts.append(verdict)
@@ -144,6 +141,8 @@ def add_verdicts(seen: Standing, judge: str, found: Found) -> None:
             reply_id=judgement.reply_id,
             score=judgement.score,
         )
+        if gate == Check.SUPPORT and support.is_inconclusive(verdict.result, cited.excerpt_only):
+            verdict.result, verdict.detail = Support.SKIPPED, support.INCOMPLETE
         verdicts.append(verdict)
         cited.verdicts.append(verdict)
     standing.verdicts += Verdict.objects.bulk_create(verdicts)

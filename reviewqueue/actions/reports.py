@@ -54,10 +54,13 @@ def rebuild() -> Iterator[int]:
 
 
 def _first_verdicts(standing: Standing) -> FirstVerdicts:
-    """Outside the sample only failures get judged, on request, and would bias the rate."""
+    """Outside the sample only failures get judged, on request, and would bias the rate.
+
+    So would cut excerpts, which can pass and cannot fail.
+    """
     first: FirstVerdicts = {}
     for cited in standing if standing.answer.sampled else ():
-        for verdict in () if cited.is_stopped else cited.verdicts:
+        for verdict in () if cited.is_stopped or cited.excerpt_only else cited.verdicts:
             if verdict.gate == Check.SUPPORT and verdict.result in USABLE_SUPPORT:
                 first.setdefault(cited, verdict)
     return first
@@ -73,6 +76,9 @@ def _tally(standing: Standing, first: FirstVerdicts, versions: dict[int, int]) -
     verified = {cited for cited in first if cited.provenance == Provenance.PASS}
     waiting = Counter(cited.support for cited in citations if cited not in first)
     judged_claims = {cited.claim.pk for cited in first}
+    confirmed = {
+        cited for cited in citations if cited.excerpt_only and cited.support == Support.YES
+    }
     return AnswerTally(
         answer_id=answer.pk,
         surface_id=answer.surface_id,
@@ -93,7 +99,7 @@ def _tally(standing: Standing, first: FirstVerdicts, versions: dict[int, int]) -
         claims=len(standing.claims),
         cited_claims=len({cited.claim.pk for cited in citations}),
         judged_claims=len(judged_claims),
-        unsupported_claims=len(judged_claims - {cited.claim.pk for cited in passed}),
+        unsupported_claims=len(judged_claims - {cited.claim.pk for cited in passed | confirmed}),
         model=answer.model,
         assembly_version=answer.assembly_version,
         chunking_strategy=answer.chunking_strategy,

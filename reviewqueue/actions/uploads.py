@@ -10,6 +10,7 @@ from django.db import transaction
 from citations.formats import refused_line
 from reviewqueue.actions import history, intake, jobs
 from reviewqueue.errors import ConflictError
+from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Event, Job, RefusedRecord, Upload, UploadPart, User
 from reviewqueue.roles import Right
 
@@ -50,10 +51,11 @@ def discard(upload: Upload, user: User) -> None:
 @transaction.atomic
 def store_batch(upload: Upload, batch: intake.Batch, bytes_read: int) -> None:
     """Records and progress are saved together, so a restart neither loses nor recounts one."""
+    # Surfaces are locked before the upload, as in an erasure. A conflict rolls the batch back.
+    tally = intake.store(batch, upload.user)
     current = Upload.objects.select_for_update().get(pk=upload.pk)
     if current.records_read != upload.records_read:
         raise ConflictError("Another worker has taken this upload over.")
-    tally = intake.store(batch, upload.user)
     RefusedRecord.objects.bulk_create(
         RefusedRecord(
             upload=upload,
@@ -67,6 +69,9 @@ def store_batch(upload: Upload, batch: intake.Batch, bytes_read: int) -> None:
     upload.duplicates += tally.duplicates
     upload.refused += tally.refused
     upload.own_reasons = sorted({*upload.own_reasons, *tally.own_reasons})
+    signs = SurfaceSigns.from_json(current.signs)  # An erasure may have taken an example.
+    signs.include(tally.signs)
+    upload.signs = signs.as_json()
     upload.bytes_read = bytes_read
     upload.save()
 

@@ -32,6 +32,12 @@ router = Router(tags=["answers"])
 class CitationResult(BaseModel):
     chunk_id: str | None
     cited_as: str | None = Field(description="The id or marker that the model wrote")
+    chunk_indexes: list[int] = Field(
+        description="Places in the record's `chunks`, from 0, best fit first. "
+        "Several where one handle names them together."
+    )
+    by_paragraph: bool = Field(description="Its marker stands in a later sentence")
+    excerpt_only: bool = Field(description="The provider returned only the start of the passage")
     quote: str | None
     provenance: Provenance
     support: Support

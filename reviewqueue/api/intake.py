@@ -4,7 +4,8 @@ from django.http import HttpRequest
 from ninja import Router, Status
 from pydantic import BaseModel, Field
 
-from citations.formats import FormatError, TooLargeError, read_records
+from citations.formats import FIELDS, FormatError, TooLargeError, read_records
+from citations.records import Scope
 from reviewqueue.actions import intake
 from reviewqueue.api.auth import TokenAuth, caller
 from reviewqueue.api.common import Problem
@@ -12,7 +13,16 @@ from reviewqueue.queries.intake import read_options
 from reviewqueue.roles import Right
 
 MOST_ERRORS = 1_000
-_RECORD = {"type": "object", "description": "A failure record, an answer record or a provider call"}
+_RECORD = {
+    "type": "object",
+    "description": "A failure record, an answer record or a provider call. "
+    "Each of these three fields outranks the surface's setting of the same name.",
+    "properties": {
+        "citation_scope": {"enum": [*Scope, None], "description": FIELDS["citation_scope"]},
+        "markers_from": {"enum": [0, 1, None], "description": FIELDS["markers_from"]},
+        "marker_form": {"type": ["string", "null"], "description": FIELDS["marker_form"]},
+    },
+}
 _BODY = {
     "required": True,
     "content": {
@@ -31,12 +41,25 @@ class RecordProblem(BaseModel):
     message: str
 
 
+class Misreading(BaseModel):
+    surface: str
+    finding: str
+    request_id: str = Field(description="The answer that the example comes from")
+    example: str
+    setting: str = Field(
+        description="The field of a record, or setting of a surface, that mends it"
+    )
+    value: str
+
+
 class Receipt(BaseModel):
     added: int
     duplicates: int
     refused: int
     errors: list[RecordProblem] = Field(description=f"The first {MOST_ERRORS} refused records")
     own_reasons: list[str] = Field([], description="Reason codes kept as groups of their own")
+    without_citation: int = Field(0, description="Added answers in which no citation was found")
+    hints: list[Misreading] = Field([], description="Signs that the added answers were misread")
     detail: str = Field("", description="Why the rest of the body could not be read")
 
 
@@ -67,4 +90,8 @@ def add_records(request: HttpRequest, surface: str = "") -> Status[Any]:
         status = 422
     if total.own_reasons:
         more["own_reasons"] = sorted(total.own_reasons)
+    if total.signs.without_citation:
+        more["without_citation"] = total.signs.without_citation
+    if hints := total.signs.hints():
+        more["hints"] = [{"surface": surface, **hint._asdict()} for surface, hint in hints]
     return Status(status, {**total.counts, "errors": errors, **more})

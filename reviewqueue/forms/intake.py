@@ -6,7 +6,9 @@ from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
 
 from citations.formats import FIELDS, Preview
+from citations.formats.settings import SETTINGS
 from reviewqueue.forms.fields import Text
+from reviewqueue.forms.reading import CitationsForm
 
 _AS_METADATA = "-"
 _ORDERS = {"": None, "day": True, "month": False}
@@ -23,7 +25,7 @@ class UploadForm(forms.Form):
         return file
 
 
-class ReadingForm(forms.Form):
+class ReadingForm(CitationsForm):
     """How to read an upload: the user's corrections to what was understood."""
 
     surface = Text(required=False, max_length=100, help_text="For records that name none.")
@@ -70,4 +72,5 @@ class ReadingForm(forms.Form):
             "surface": given.get("surface", ""),
             "day_first": _ORDERS[given.get("order", "")],
             "columns": {header: f for header, f in chosen.items() if f != self.understood[header]},
+            "reading": {name: given[name] for name in SETTINGS if given.get(name)},
         }

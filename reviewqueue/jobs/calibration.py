@@ -63,8 +63,7 @@ def _count_only(asker: Asker, standing: Standing, settled: dict[int, Cited]) -> 
         return
     texts = Texts(cited.passage_id for cited in settled.values())
     pairs = {
-        pk: support.alone(cited.claim.text, support.Passage(texts[cited.passage_id], cited.quote))
-        for pk, cited in settled.items()
+        pk: support.alone(cited.claim.text, cited.passage(texts)) for pk, cited in settled.items()
     }
     said = asker.ask(pairs.values(), standing.answer)
     calibration.note_judged(standing, {pk: said[pair] for pk, pair in pairs.items()})

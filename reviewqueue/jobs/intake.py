@@ -8,7 +8,7 @@ from reviewqueue.actions import intake, uploads
 from reviewqueue.errors import ConflictError
 from reviewqueue.jobs.waiting import WaitError
 from reviewqueue.models import Upload
-from reviewqueue.queries.intake import UploadStream, read_options
+from reviewqueue.queries.intake import UploadStream, upload_options
 
 
 def import_upload(upload_id: int) -> None:
@@ -17,8 +17,9 @@ def import_upload(upload_id: int) -> None:
         return
     stream = UploadStream(upload)
     try:
-        items = read_records(io.BufferedReader(stream), upload.name, read_options(**upload.options))
-        for batch in intake.batches(islice(items, upload.records_read, None)):
+        options = upload_options(**upload.options)
+        items = read_records(io.BufferedReader(stream), upload.name, options)
+        for batch in intake.batches(islice(items, upload.records_read, None), options.columns):
             uploads.store_batch(upload, batch, stream.bytes_read)
     except ConflictError:
         raise WaitError(

@@ -34,9 +34,7 @@ def judge_answer(answer_id: int, again: Collection[int] = ()) -> None:
         return
     asker = Asker(judge_name(standing.answer.surface))
     texts = Texts(cited.passage_id for cited in judgeable.values())
-    passages = {
-        pk: support.Passage(texts[cited.passage_id], cited.quote) for pk, cited in judgeable.items()
-    }
+    passages = {pk: cited.passage(texts) for pk, cited in judgeable.items()}
     found: dict[tuple[int, str], Judgement] = {}
 
     def ask(gate: str, pairs: dict[int, Pair]) -> None:
@@ -87,14 +85,15 @@ def _suspect(
     for other, verdict in verdicts.items():
         if verdict == Support.YES:
             return suspects.also_cited_supports(chunks, other), False
-    probes = suspects.probes(cited.claim.text, index, chunks, verdicts, settings.SUSPECT_CALLS)
+    also_cited = {*verdicts, *cited.sibling_indexes}
+    probes = suspects.probes(cited.claim.text, index, chunks, also_cited, settings.SUSPECT_CALLS)
     said = asker.ask((probe.pair for probe in probes), standing.answer)
     suspicion = suspects.conclude(probes, {pair: Support(j.support) for pair, j in said.items()})
     if suspicion.suspect != "generation":
         return suspicion, False
     if cited.supported_together:
         return suspects.Suspicion(), False
-    judged = {pair.passage for pair in said} | {chunks[other].text for other in verdicts}
+    judged = {pair.passage for pair in said} | {chunks[other].text for other in also_cited}
     return suspicion, all(chunk.text in judged for chunk in chunks)
 
 

@@ -9,10 +9,12 @@ from django.core.management.color import Style
 from citations.reasons import describe
 from citations.verdicts import Provenance, Support
 from judges.checking import Row
+from judges.support import INCOMPLETE
 from reviewqueue.management.offline import counted, one_line, wrapped
 
 FAILED, ERROR, UNCITED, PASSED = "FAIL", "ERROR", "UNCITED", "PASS"
 PENDING, UNVERIFIED, UNCHECKED = "PENDING", "UNVERIFIED", "UNCHECKED"
+CUT = "INCOMPLETE"
 
 _COUNTED_AS = {
     FAILED: "failed",
@@ -21,6 +23,7 @@ _COUNTED_AS = {
     UNVERIFIED: "supported with provenance unverified",
     PENDING: "pending",
     UNCHECKED: "with no passage to judge",
+    CUT: "not settled by an incomplete passage",
 }
 
 
@@ -30,6 +33,8 @@ def standing(row: Row) -> str:
         return UNCITED
     if row["reason"]:
         return ERROR if row["reason"] == "judge_error" else FAILED
+    if row["support"] == Support.SKIPPED and INCOMPLETE in row["detail"]:
+        return CUT
     if row["support"] != Support.YES:
         return PENDING if row["support"] == Support.PENDING else UNCHECKED
     return PASSED if row["provenance"] == Provenance.PASS else UNVERIFIED

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from rich.console import Console
 from rich.progress import open as open_with_progress
 
 from citations.formats import FIELDS, Read, Refusal, read_records
+from reviewqueue.management import reading
 from reviewqueue.queries.intake import read_options
 
 STDIN = "-"
@@ -43,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=None,
         help="the 4th of March",
     )
+    reading.add_arguments(parser)
 
 
 def _column(text: str) -> tuple[str, str]:
@@ -61,14 +64,18 @@ def require_all(names: Sequence[str]) -> None:
 
 @contextmanager
 def records_in(
-    name: str, arguments: Mapping[str, Any], progress: Console | None
+    name: str, arguments: Mapping[str, Any], progress: Console | None, stateless: bool = True
 ) -> Iterator[Iterator[Read | Refusal]]:
+    """Unless `stateless`, the settings of the stored surfaces count too."""
     options = read_options(
         surface=arguments["surface"],
         day_first=arguments["day_first"],
         columns=dict(arguments["column"]),
         total="none",
+        reading=reading.chosen(arguments),
     )
+    if stateless:
+        options = replace(options, reading_of_surface=None)
     if name == STDIN:
         yield read_records(sys.stdin.buffer, "", options)
     elif progress and progress.is_terminal and Path(name).is_file():

@@ -1,7 +1,7 @@
 """Whether an answer awaits its audit, what the audit is shown, and what it found."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Count
@@ -64,17 +64,22 @@ def _latest(standing: Standing) -> Verdict | None:
 
 def brief_of(standing: Standing) -> Brief:
     answer, chunks = standing.answer, list(chunks_of(standing))
-    passages = Texts(() if chunks else (cited.passage_id for cited in standing))
+    passages = Texts(cited.passage_id for cited in standing if not chunks or cited.sibling_indexes)
     cited_chunks = {}
     for cited in standing:
         if not (citation := cited.citation):
             continue
         place = cited.claim.index, citation.index
-        if citation.chunk:
+        if citation.chunk and not cited.sibling_indexes:
             cited_chunks[place] = citation.chunk.index
-        elif not standing.chunks and not cited.is_stopped:
-            # No chunks were logged, so the passage read from the prompt stands in for one.
-            chunk = records.Chunk(passages[cited.passage_id], citation.cited_id)
+        elif citation.chunk or not (standing.chunks or cited.is_stopped):
+            # The passage stands in for a chunk where it joins several, or none were logged.
+            like = (
+                chunks[citation.chunk.index]
+                if citation.chunk
+                else records.Chunk("", citation.cited_id)
+            )
+            chunk = replace(like, text=passages[cited.passage_id])
             if chunk not in chunks:
                 chunks.append(chunk)
             cited_chunks[place] = chunks.index(chunk)

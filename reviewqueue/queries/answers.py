@@ -99,6 +99,9 @@ def _citation_row(claim: ClaimStatus, one: CitationStatus) -> dict[str, Any]:
     return {
         "chunk_id": (cited.citation and cited.citation.resolved_id) or None,
         "cited_as": (cited.citation and cited.citation.cited_id) or None,
+        "chunk_indexes": cited.chunk_indexes,
+        "by_paragraph": cited.by_paragraph,
+        "excerpt_only": cited.excerpt_only,
         "quote": cited.quote,
         "provenance": cited.provenance,
         "support": cited.support,

@@ -47,5 +47,4 @@ def standing_and_cited(citation_id: int) -> tuple[Standing, Cited]:
 def pair_to_label(draw: Draw) -> Pair:
     """Exactly what the judge got."""
     _, cited = standing_and_cited(draw.citation_id)
-    passage = Texts([cited.passage_id])[cited.passage_id]
-    return support.alone(cited.claim.text, support.Passage(passage, cited.quote))
+    return support.alone(cited.claim.text, cited.passage(Texts([cited.passage_id])))

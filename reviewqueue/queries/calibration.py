@@ -91,8 +91,11 @@ def surface_named(user: User, name: str) -> Surface | None:
 
 def pair_of(sample: Sample) -> Pair:
     """As a judge is shown it."""
-    quote = sample.citation.quote if sample.citation else None
-    return support.alone(sample.claim_text, support.Passage(text_of(sample.passage), quote))
+    cited = sample.citation
+    quote, heading = (cited.quote, cited.heading) if cited else (None, "")
+    return support.alone(
+        sample.claim_text, support.Passage(text_of(sample.passage), quote, heading)
+    )
 
 
 def sample_rows(user: User) -> Iterator[Row]:

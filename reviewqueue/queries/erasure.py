@@ -13,7 +13,7 @@ from django.utils import timezone
 from citations.formats import FormatError, read_records
 from reviewqueue import keys
 from reviewqueue.models import Answer, Content, RefusedRecord, Surface, Upload
-from reviewqueue.queries.intake import UploadStream, read_options
+from reviewqueue.queries.intake import UploadStream, upload_options
 from reviewqueue.queries.paging import pages
 
 
@@ -78,7 +78,7 @@ def _refusals_naming(named: re.Pattern[str]) -> Iterator[int]:
 def _may_name(upload: Upload, named: re.Pattern[str]) -> bool:
     stream = io.BufferedReader(UploadStream(upload))
     try:
-        records = read_records(stream, upload.name, read_options(**upload.options))
+        records = read_records(stream, upload.name, upload_options(**upload.options))
         return any(_names(record.raw, named) for record in records)
     except FormatError:
         return True

@@ -1,6 +1,6 @@
 """Stored evidence, read back as text and as the record it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from citations import records
@@ -35,8 +35,10 @@ def prompt_of(answer: Answer) -> records.Prompt | None:
     )
 
 
-def chunks_of(standing: Standing) -> tuple[records.Chunk, ...]:
-    texts = Texts(chunk.content_id for chunk in standing.chunks)
+def chunks_of(
+    standing: Standing, texts: Mapping[int | None, str] | None = None
+) -> tuple[records.Chunk, ...]:
+    texts = texts or Texts(chunk.content_id for chunk in standing.chunks)
     return tuple(_chunk(chunk, texts[chunk.content_id]) for chunk in standing.chunks)
 
 
@@ -54,15 +56,15 @@ def claims_of(standing: Standing) -> tuple[records.Claim, ...]:
     )
 
 
-def record_of(standing: Standing) -> records.Answer:
-    """Reads the prompt and every chunk."""
+def record_of(standing: Standing, texts: Mapping[int | None, str] | None = None) -> records.Answer:
+    """Reads the prompt, and every chunk unless their `texts` are given."""
     answer = standing.answer
     return records.Answer(
         request_id=answer.request_id,
         surface=answer.surface.name,
         fingerprint=answer.fingerprint,
         claims=claims_of(standing),
-        chunks=chunks_of(standing),
+        chunks=chunks_of(standing, texts),
         prompt=prompt_of(answer),
         prompt_url=answer.prompt_url,
         created_at=answer.given_at if answer.dated else None,
@@ -74,6 +76,7 @@ def record_of(standing: Standing) -> records.Answer:
         producing_agent=answer.producing_agent,
         metadata=answer.metadata,
         imported=records.Imported(answer.imported_reason) if answer.is_failure else None,
+        reading=answer.reading,
     )
 
 
@@ -85,7 +88,11 @@ def _citation(citation: Citation) -> records.Citation:
     written = dict(citation.written)
     written["evidence_span"] = _span(written.get("evidence_span"))
     written["marker_spans"] = tuple(records.Span(*span) for span in written.get("marker_spans", ()))
-    return records.Citation(citation.cited_id, citation.quote, **written)
+    if "named_chunks" in written:
+        written["named_chunks"] = tuple(written["named_chunks"])
+    return records.Citation(
+        citation.cited_id, citation.quote, excerpt_only=citation.excerpt_only, **written
+    )
 
 
 def _span(stored: Any) -> records.Span | None:

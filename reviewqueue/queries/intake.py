@@ -1,6 +1,7 @@
 """Uploads, and how to read what users send."""
 
 import io
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -8,12 +9,35 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from citations.formats import Options, Preview, preview
-from reviewqueue.models import Upload, User
+from citations.formats import Options, Preview, preview, read_settings
+from citations.misreadings import Hint
+from citations.records import Reading
+from reviewqueue.misreadings import SurfaceSigns
+from reviewqueue.models import Surface, Upload, User
+
+_PREVIEWED = 100  # Enough records for a misreading to show before any is stored.
 
 
 def read_options(**chosen: Any) -> Options:
+    """For one file or request. A surface's settings are looked up when a record first names it."""
+    chosen.setdefault("reading_of_surface", lru_cache(_reading_of))
     return Options(time_zone=timezone.get_default_timezone(), limits=settings.LIMITS, **chosen)
+
+
+def _reading_of(name: str) -> Reading:
+    surface = Surface.objects.filter(name=name).first()
+    return surface.reading if surface else Reading()
+
+
+def upload_options(**chosen: Any) -> Options:
+    """From what was chosen on the preview page, as `Upload.options` keeps it."""
+    return read_options(**chosen | {"reading": read_settings(chosen.get("reading", {}))})
+
+
+def hints_with_surfaces(signs: SurfaceSigns) -> list[tuple[Surface, Hint]]:
+    hints = signs.hints()
+    surfaces = {s.name: s for s in Surface.objects.filter(name__in={name for name, _ in hints})}
+    return [(surfaces[name], hint) for name, hint in hints]
 
 
 def uploads_of(user: User) -> QuerySet[Upload]:
@@ -47,4 +71,5 @@ class UploadStream(io.RawIOBase):
 
 
 def preview_of(upload: Upload, **chosen: Any) -> Preview:
-    return preview(io.BufferedReader(UploadStream(upload)), upload.name, read_options(**chosen))
+    stream = io.BufferedReader(UploadStream(upload))
+    return preview(stream, upload.name, upload_options(**chosen), _PREVIEWED)

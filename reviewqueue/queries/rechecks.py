@@ -1,5 +1,6 @@
 """Checking a narrowed claim or a new passage before it is saved. This never waits for a judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -14,7 +15,7 @@ from reviewqueue.errors import RefusedError
 from reviewqueue.models import Chunk, Entry, Judgement, JudgeState, Repair
 from reviewqueue.queries.evidence import Texts
 from reviewqueue.queries.judges import cached, judge_name, load_judge
-from reviewqueue.queries.standing import standing_of
+from reviewqueue.queries.standing import Cited, Standing, standing_of
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,20 @@ class Recheck:
     missing_numbers: tuple[str, ...] = ()
     judgement: Judgement | None = None
     can_be_judged: bool = False
+    excerpt_only: bool = False
+
+    @property
+    def is_inconclusive(self) -> bool:
+        said = self.judgement.support if self.judgement else ""
+        return support.is_inconclusive(said, self.excerpt_only)
 
     @property
     def result(self) -> str:
         if self.missing_numbers:
             return "number_mismatch"
-        return self.judgement.support if self.judgement else "unchecked"
+        return (
+            self.judgement.support if self.judgement and not self.is_inconclusive else "unchecked"
+        )
 
     @property
     def fails(self) -> bool:
@@ -61,9 +70,9 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
             "This answer was erased, so it takes no new text. Drop the claim instead."
         )
     others = [c for c in standing.claim_of(cited).cited if c is not cited and not c.is_stopped]
-    texts = Texts(c.passage_id for c in (cited, *others))
+    texts = Texts([cited.passage_id])
     claim, chunk = cited.claim.text, None
-    passage = support.Passage(texts[cited.passage_id], cited.quote)
+    passage, is_cut = cited.passage(texts), cited.excerpt_only
     if choice.repair == Repair.NARROW:
         claim = _narrowed(claim, choice)
     else:
@@ -71,13 +80,28 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
         text = chunk.text if chunk else choice.passage
         if keys.fold(text) == keys.fold(passage.text):
             raise RefusedError("That is the passage which is cited already.")
-        passage = support.Passage(text)
+        passage, is_cut = support.Passage(text), False
     if not passage.text:
         return Recheck(Pair(claim, ""), None)
-    passages = [passage.text, *(texts[other.passage_id] for other in others)]
-    missing = missing_numbers(claim, passages, standing.answer.question)
+    is_new = choice.repair != Repair.NARROW
+    kept = others if is_new else [cited, *others]
+    missing = numbers_lacking(claim, standing, kept, [passage.text] if is_new else [])
     pair = support.alone(claim, passage)
-    return Recheck(pair, chunk, missing, *_judged(judge_name(standing.answer.surface), pair))
+    return Recheck(
+        pair, chunk, missing, *_judged(judge_name(standing.answer.surface), pair), is_cut
+    )
+
+
+def numbers_lacking(
+    claim: str, standing: Standing, cited: Sequence[Cited], added: Sequence[str] = ()
+) -> tuple[str, ...]:
+    """The number check, against all that these citations name and any `added` passages."""
+    if any(one.excerpt_only for one in cited):
+        return ()
+    ids = [one.passage_id for one in cited]
+    ids += (standing.chunks[at].content_id for one in cited for at in one.sibling_indexes)
+    texts = [*added, *Texts(ids).values(), *(one.heading for one in cited)]
+    return missing_numbers(claim, [text for text in texts if text], standing.answer.question)
 
 
 def _narrowed(claim: str, choice: Choice) -> str:

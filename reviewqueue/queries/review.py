@@ -17,6 +17,7 @@ from reviewqueue.queries.standing import Check, Cited, standing_of
 
 MOST_LISTED = 40  # Of chunks and sibling citations, to keep the page light.
 _MOST_SIBLING_PASSAGES = 4
+_MOST_ALSO_NAMED = 6
 _LONGEST_REPLY = 3_000
 _LONGEST_QUESTION = 600
 _SNIPPET = 2_500
@@ -70,6 +71,9 @@ class Review:
         self._twin = standing_of(entry.twin_id).claims[0].cited[0] if entry.twin_id else None
         on_claim = self.standing.claim_of(self.cited).cited if self.cited else []
         self._siblings = [other for other in on_claim if other is not self.cited][:MOST_LISTED]
+        also_named = self.cited.sibling_indexes if self.cited else []
+        self.also_named_count = len(also_named)
+        self._also_named = [self.standing.chunks[at] for at in also_named[:_MOST_ALSO_NAMED]]
         verdicts = (one.support_verdict for one in (self.cited, self._twin) if one)
         self._texts = Texts(
             [
@@ -77,10 +81,12 @@ class Review:
                 self.other_chunk.content_id if self.other_chunk else None,
                 *(verdict.reply_id for verdict in verdicts if verdict),
                 *(other.passage_id for other in self._siblings[:_MOST_SIBLING_PASSAGES]),
+                *(chunk.content_id for chunk in self._also_named),
             ]
         )
         self.claim_text = self.cited.claim.text if self.cited else self.answer.text
         self.passage_text = self._texts[self.cited.passage_id] if self.cited else ""
+        self.heading_text = self.cited.heading if self.cited else ""
         self.quote_text = ((self.cited.quote if self.cited else "") or "").strip()
 
     @property
@@ -110,7 +116,7 @@ class Review:
     def lacking(self) -> list[Span]:
         if not self.passage_text or self.entry.about.gate == Gate.PROVENANCE:
             return []
-        return wording.lacking(self.claim_text, self.passage_text)
+        return wording.lacking(self.claim_text, f"{self.heading_text}\n{self.passage_text}")
 
     @property
     def claim(self) -> str:
@@ -121,9 +127,17 @@ class Review:
         return explain.find_quote(self.quote_text, self.passage_text) if self.quote_text else ()
 
     @cached_property
+    def _quote_in_heading(self) -> tuple[Span, ...]:
+        return explain.find_quote(self.quote_text, self.heading_text) if self.quote_text else ()
+
+    @property
+    def heading(self) -> str:
+        return marked(self.heading_text, {"quoted": self._quote_in_heading}, _LONGEST_QUESTION)
+
+    @cached_property
     def diff(self) -> explain.QuoteDiff | None:
         stands_elsewhere = self.other_chunk or self.entry.reason == "span_outside_context"
-        if not self.quote_text or self._quote_spans or stands_elsewhere:
+        if not self.quote_text or self._quote_spans or self._quote_in_heading or stands_elsewhere:
             return None
         return explain.diff_quote(self.quote_text, self.passage_text)
 
@@ -158,6 +172,15 @@ class Review:
     def other_passage(self) -> str:
         text = self._texts[self.other_chunk.content_id] if self.other_chunk else ""
         return marked(text, {"quoted": explain.find_quote(self.quote_text, text)}, _SNIPPET)
+
+    @property
+    def also_named(self) -> list[tuple[Chunk, str]]:
+        """The other chunks under the same handle, best fit first."""
+        texts = (self._texts[chunk.content_id] for chunk in self._also_named)
+        return [
+            (chunk, marked(text, _closest(self.claim_text, text), _SNIPPET))
+            for chunk, text in zip(self._also_named, texts, strict=True)
+        ]
 
     @property
     def siblings(self) -> list[tuple[Cited, str]]:

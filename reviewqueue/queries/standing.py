@@ -1,13 +1,14 @@
 """Where an answer stands: its evidence, verdicts and entries, read together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from citations import gates
 from citations.reasons import Gate
 from citations.verdicts import Provenance, Support
+from judges.support import Passage
 from reviewqueue import keys
 from reviewqueue.models import (
     Answer,
@@ -43,6 +44,33 @@ class Cited:
     @property
     def quote(self) -> str | None:
         return self.citation.quote if self.citation else None
+
+    @property
+    def heading(self) -> str:
+        return self.citation.heading if self.citation else ""
+
+    @property
+    def excerpt_only(self) -> bool:
+        return self.citation is not None and self.citation.excerpt_only
+
+    @property
+    def by_paragraph(self) -> bool:
+        return self.citation is not None and "by_paragraph" in self.citation.written
+
+    @property
+    def sibling_indexes(self) -> list[int]:
+        """The other chunks that its marker names and the model saw, best fit first."""
+        verdict = self.latest(Check.PROVENANCE)
+        return list(verdict.facts.get("siblings", ())) if verdict else []
+
+    @property
+    def chunk_indexes(self) -> list[int]:
+        chunk = self.citation and self.citation.chunk
+        return [chunk.index, *self.sibling_indexes] if chunk else []
+
+    def passage(self, texts: Mapping[int | None, str]) -> Passage:
+        """For the judge. `texts` holds the content of `passage_id`."""
+        return Passage(texts[self.passage_id], self.quote, self.heading)
 
     @property
     def provenance(self) -> Provenance:

@@ -4,13 +4,14 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from citations.formats import CONTENT_TYPES
+from citations.formats import CONTENT_TYPES, Read
 from reviewqueue.actions import uploads
 from reviewqueue.actions.exports import export
 from reviewqueue.exports import EXPORTS
 from reviewqueue.forms.intake import ReadingForm, UploadForm
+from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Upload
-from reviewqueue.queries.intake import preview_of, upload_for, uploads_of
+from reviewqueue.queries.intake import hints_with_surfaces, preview_of, upload_for, uploads_of
 from reviewqueue.queries.paging import pages
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
@@ -34,8 +35,11 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
     upload = upload_for(request.user, pk)
     if upload.state == Upload.State.PREVIEW:
         return _preview(request, upload)
+    signs = SurfaceSigns.from_json(upload.signs)
     context = {
         "upload": upload,
+        "signs": signs,
+        "hints": hints_with_surfaces(signs),
         "refusals": upload.refusals.defer("line").order_by("pk")[:_SHOWN_REFUSALS],
     }
     return render(request, part(request, "intake/upload.html", "progress"), context)
@@ -51,9 +55,12 @@ def _preview(request: Request, upload: Upload) -> HttpResponse:
         elif "start" in request.POST and (preview.records or not preview.problem):
             uploads.start(upload, request.user, form.options)
             return redirect(upload)
-    return render(
-        request, "intake/preview.html", {"upload": upload, "form": form, "preview": preview}
-    )
+    signs = SurfaceSigns()
+    for record in preview.records:
+        if isinstance(record, Read):
+            signs.add(record.answer)
+    context = {"upload": upload, "form": form, "preview": preview, "signs": signs}
+    return render(request, "intake/preview.html", context)
 
 
 @requires(Right.IMPORT, POST)

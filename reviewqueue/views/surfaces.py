@@ -8,12 +8,14 @@ from django.urls import path
 from reviewqueue.actions import jobs, judges, surfaces
 from reviewqueue.errors import RefusedError
 from reviewqueue.forms.fields import refusals_on
+from reviewqueue.forms.reading import CitationsForm, as_typed
 from reviewqueue.forms.surfaces import NewSurfaceForm, OwnersForm, PolicyForm
 from reviewqueue.models import Surface
 from reviewqueue.queries.jobs import given_up
 from reviewqueue.queries.judge_error import obstacle_to_enforcing
 from reviewqueue.queries.judges import judge_statuses
 from reviewqueue.queries.queue import named_owners
+from reviewqueue.queries.reading import signs_on
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
 
@@ -44,7 +46,15 @@ def surface_policy(request: Request, pk: int) -> HttpResponse:
             surfaces.set_policy(surface.name, request.user, form.policy, reason)
             messages.success(request, f"Saved. {surface} follows this policy for new answers.")
             return redirect("settings")
-    context = {"form": form, "surface": surface, "obstacle": obstacle_to_enforcing(surface)}
+    signs, hints = signs_on(surface)
+    context = {
+        "form": form,
+        "surface": surface,
+        "obstacle": obstacle_to_enforcing(surface),
+        "reading_form": CitationsForm(initial=as_typed(surface.reading)),
+        "signs": signs,
+        "hints": hints,
+    }
     return render(request, "settings/surface.html", context)
 
 

@@ -39,7 +39,7 @@ _BY_WHO = {
         users user password-link settings surface test-judge restart-jobs reason-owners
         judge-stored carry-over threshold apply-threshold roll-back-threshold webhooks webhook
         edit-webhook test-webhook rotate-webhook remove-webhook resend-webhook delivery
-        answer-audits answer-audit test-auditor audit-log erase""",
+        reading-trial answer-audits answer-audit test-auditor audit-log erase""",
 }
 ALLOWED = {name: who for who, names in _BY_WHO.items() for name in names.split()}
 _ALLOWED_TO_POST = {"compare-judges": ("admin",)}  # It sends samples to a judge.

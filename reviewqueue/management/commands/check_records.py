@@ -8,8 +8,9 @@ from citations.formats.writing import json_line
 from citations.records import Answer
 from judges import checking
 from judges.base import Judge
-from reviewqueue.management import base, files, offline
+from reviewqueue.management import base, files, offline, reading
 from reviewqueue.management.check_report import Report
+from reviewqueue.misreadings import SurfaceSigns
 
 
 class Placed(NamedTuple):
@@ -36,15 +37,19 @@ class Command(offline.Command):
         verdicts = self.verdicts(options)
         self._report = report = Report(self.style, options["require_citations"], options["all"])
         self._all_read = True
+        self._signs = SurfaceSigns()
         self._warnings: set[str] = set()
         for batch in checking.batches(self._records(options), lambda placed: placed.answer):
             self._check(batch, verdicts, options["json"])
-        if not (self._all_read or report.records or report.refused):
+        if not (report.records or report.refused):
+            if self._all_read:
+                self.cannot_run("The input holds no record, so nothing was checked.")
             sys.exit(base.COULD_NOT_RUN)
+        ending = [*reading.sign_lines(self._signs), report.summary()]
         if options["json"]:
-            self.say(report.summary())
+            self.say("\n".join(ending))
         else:
-            self.show([*report.reason_lines(), report.summary()])
+            self.show([*report.reason_lines(), *ending])
         self._finish(verdicts)
 
     def _records(self, options: dict[str, Any]) -> Iterator[Placed]:
@@ -69,6 +74,7 @@ class Command(offline.Command):
             results = checking.check(answers, verdicts)
         for placed, rows in zip(batch, results, strict=True):
             self._report.add(rows)
+            self._signs.add(placed.answer)
             if as_json:
                 self.write_bytes(map(json_line, rows))
             else:

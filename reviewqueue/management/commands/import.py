@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from citations.formats import FormatError, refused_line
+from citations.records import Reading
 from reviewqueue.actions import intake
 from reviewqueue.errors import RefusedError
-from reviewqueue.management import base, files
+from reviewqueue.management import base, files, reading
 from reviewqueue.models import Job
 
 
@@ -33,6 +34,7 @@ class Command(base.Command):
             all_read = all([self._import(name, options, total, refused) for name in names])  # noqa: C419
         if not all_read and not any(total.counts.values()):
             sys.exit(base.COULD_NOT_RUN)
+        self._report_reading(total, reading.chosen(options))
         self._report(total, options["json"])
         if total.refused or not all_read:
             sys.exit(base.SOMETHING_FAILED)
@@ -41,8 +43,8 @@ class Command(base.Command):
         self, name: str, options: dict[str, Any], total: intake.Tally, refused: IO[bytes] | None
     ) -> bool:
         try:
-            with files.records_in(name, options, self.console) as records:
-                for tally in intake.take_in(records, None):
+            with files.records_in(name, options, self.console, stateless=False) as records:
+                for tally in intake.take_in(records, None, dict(options["column"])):
                     total.include(tally)
                     for bad in tally.refusals:
                         self.say(f"{name}, {bad.place}: {bad.message}")
@@ -52,6 +54,17 @@ class Command(base.Command):
             self.say(f"{name}: {error}")
             return False
         return True
+
+    def _report_reading(self, total: intake.Tally, flags: Reading) -> None:
+        for line in reading.sign_lines(total.signs):
+            self.say(line)
+        if total.signs.hints():
+            self.say(
+                "Stored answers keep their reading. Try the flag with `check`, then give it to "
+                "later imports, or save it in the surface's settings."
+            )
+        if total.duplicates and flags != Reading():
+            self.say("Duplicates keep the reading that they were stored with.")
 
     def _report(self, total: intake.Tally, as_json: bool) -> None:
         if total.own_reasons:

@@ -7,13 +7,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-from citations.formats import FormatError
+from citations.formats import FormatError, Options
 from citations.formats.writing import json_line
 from judges import checking
 from judges.cases import BadCase, Case, read_cases
 from judges.replay import Result, Status, replay
 from reviewqueue.errors import RefusedError
-from reviewqueue.management import base, files, offline
+from reviewqueue.management import base, files, offline, reading
 from reviewqueue.management.regress_report import Report
 from reviewqueue.queries.intake import read_options
 
@@ -35,6 +35,7 @@ class Command(offline.Command):
             type=Path,
             help="write the cases here as JSON Lines, with this run's failures as the known ones",
         )
+        reading.add_arguments(parser)
 
     def handle(self, *args: Any, file: str, **options: Any) -> None:
         started, verdicts = time.monotonic(), self.verdicts(options)
@@ -46,7 +47,10 @@ class Command(offline.Command):
         with ExitStack() as stack:
             is_piped = file == files.STDIN
             stream = sys.stdin.buffer if is_piped else stack.enter_context(Path(file).open("rb"))
-            cases = self._cases(stream, file, report)
+            chosen = read_options(
+                total="none", reading=reading.chosen(options), reading_of_surface=None
+            )
+            cases = self._cases(stream, file, chosen, report)
             first = list(islice(cases, 1))  # A wrong file is refused before any is overwritten.
             junit, saved = (path and stack.enter_context(path.open("wb")) for path in outputs)
             for batch in checking.batches(chain(first, cases), lambda case: case.answer):
@@ -61,10 +65,12 @@ class Command(offline.Command):
         if report.has_failed:
             sys.exit(base.SOMETHING_FAILED)
 
-    def _cases(self, stream: IO[bytes], name: str, report: Report) -> Iterator[Case]:
+    def _cases(
+        self, stream: IO[bytes], name: str, options: Options, report: Report
+    ) -> Iterator[Case]:
         has_read = False
         try:
-            for case in read_cases(stream, name, read_options(total="none")):
+            for case in read_cases(stream, name, options):
                 has_read = True
                 if isinstance(case, BadCase):
                     report.add_unread(*case)
