@@ -32,6 +32,8 @@ class Options:
     reading: Reading = field(default_factory=Reading)  # For what a record does not set itself.
     # Gives a surface's own settings by its name. They count where nothing else sets them.
     reading_of_surface: Callable[[str], Reading] | None = None
+    # Gives the name under which a surface began. Fingerprints hash that, so renaming changes none.
+    first_name_of_surface: Callable[[str], str] = str
 
     @property
     def total_bytes(self) -> int | None:

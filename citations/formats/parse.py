@@ -145,7 +145,7 @@ def _assemble(
             hashed = hashed | {"id": None}  # An exported entry's id says only where it was stored.
         content = fingerprints.digest(
             (
-                *plain.values(),
+                *(plain | {"surface": options.first_name_of_surface(surface)}).values(),
                 *fingerprints.of_prompt(prompt),
                 fingerprints.of_metadata(hashed),
                 *_evidence(claims, chunks),

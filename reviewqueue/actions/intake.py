@@ -16,6 +16,8 @@ from reviewqueue.actions import answer_audits, entries, evidence, judging, repor
 from reviewqueue.actions.evidence import Checked
 from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Answer, Entry, Surface, User
+from reviewqueue.queries.fetching import fetch
+from reviewqueue.queries.surfaces import by_name
 from reviewqueue.roles import Right
 
 logger = logging.getLogger(__name__)
@@ -117,7 +119,6 @@ def store(batch: Batch, user: User | None) -> Tally:
         user.require(Right.IMPORT)
     arrived = [item[1].record for item in batch.items if not isinstance(item, Refusal)]
     surfaces = _surfaces({record.surface for record in arrived}, user)
-    locks.lock_intake(surface.pk for surface in surfaces.values())
     request_keys = {
         keys.request_key(surfaces[record.surface].pk, request_id)
         for record in arrived
@@ -143,14 +144,20 @@ def _identities(record: records.Answer) -> list[tuple[str, str]]:
 
 
 def _surfaces(names: set[str], user: User | None) -> dict[str, Surface]:
-    """Those of the named surfaces that this user may send to. New ones are made on first use."""
-    found = Surface.objects.filter(name__in=names)
+    """Those of the named surfaces that this user may send to, each locked for intake.
+
+    New ones are made on first use.
+    """
+    surfaces = by_name(names)
     if user and user.surface_ids is not None:
-        return {surface.name: surface for surface in found.filter(user.scope("pk"))}
-    surfaces = {surface.name: surface for surface in found}
-    for name in sorted(names - set(surfaces)):
-        surfaces[name], _ = Surface.objects.get_or_create(name=name)
-    return surfaces
+        surfaces = {name: surface for name, surface in surfaces.items() if user.sees(surface.pk)}
+    else:
+        for name in sorted(names - set(surfaces)):
+            surfaces[name], _ = Surface.objects.get_or_create(name=name)
+    ids = {surface.pk for surface in surfaces.values()}
+    locks.lock_intake(ids)
+    was_removed_meanwhile = any(surface.removed_at for surface in fetch(Surface, "id", ids))
+    return _surfaces(names, user) if was_removed_meanwhile else surfaces
 
 
 def _sort_out(

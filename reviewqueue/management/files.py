@@ -75,7 +75,7 @@ def records_in(
         reading=reading.chosen(arguments),
     )
     if stateless:
-        options = replace(options, reading_of_surface=None)
+        options = replace(options, reading_of_surface=None, first_name_of_surface=str)
     if name == STDIN:
         yield read_records(sys.stdin.buffer, "", options)
     elif progress and progress.is_terminal and Path(name).is_file():

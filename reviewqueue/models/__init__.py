@@ -16,8 +16,9 @@ from reviewqueue.models.jobs import Job
 from reviewqueue.models.judging import Judgement, JudgeState, JudgeVersion, Verdict
 from reviewqueue.models.notices import Notice
 from reviewqueue.models.queue import Decision, Entry, Outcome, ReasonOwner, Repair, Skip, Suspect
+from reviewqueue.models.receipts import Receipt
 from reviewqueue.models.reports import AnswerTally, Subscription
-from reviewqueue.models.surfaces import Surface
+from reviewqueue.models.surfaces import FormerName, Surface
 from reviewqueue.models.webhooks import Announced, Delivery, Endpoint
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Endpoint",
     "Entry",
     "Event",
+    "FormerName",
     "Job",
     "JudgeState",
     "JudgeVersion",
@@ -47,6 +49,7 @@ __all__ = [
     "Outcome",
     "PairSet",
     "ReasonOwner",
+    "Receipt",
     "RefusedRecord",
     "Repair",
     "Rule",

@@ -85,6 +85,8 @@ class Entry(models.Model):
     assembly_version = ExactText(blank=True)
     chunking_strategy = ExactText(blank=True)
 
+    # What counts as a failure. A citation that fails again after being superseded has a new entry.
+    STANDING = ~models.Q(state="superseded")
     TURN = ("routine", "turn_at", "request_key", "id")
 
     class Meta:
@@ -105,10 +107,12 @@ class Entry(models.Model):
                 condition=_OPEN & models.Q(decision__isnull=True),
                 name="entry_turn",
             ),
-            models.Index(fields=["given_at", "reason", "surface"], name="entry_by_date"),
+            models.Index(fields=["given_at", "reason", "surface", "state"], name="entry_by_date"),
             # The queue page counts from these two alone.
             models.Index(fields=["reason", "given_at"], condition=_OPEN, name="open_by_reason"),
-            models.Index(fields=["given_at", "reason"], condition=~_OPEN, name="closed_by_date"),
+            models.Index(
+                fields=["given_at", "reason", "state"], condition=~_OPEN, name="closed_by_date"
+            ),
             _where_set("holder", "entry_by_holder"),
             _where_set("decision", "entry_by_decision"),
             _where_set("follows", "entry_by_follows"),

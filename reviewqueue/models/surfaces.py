@@ -7,6 +7,21 @@ from reviewqueue.models.fields import ExactText
 _SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
 
+class SurfaceQuerySet(models.QuerySet["Surface"]):
+    def named(self, name: str) -> "SurfaceQuerySet":
+        """The one that has this name, or had it before a renaming."""
+        renamed = FormerName.objects.filter(name=name).values("surface")
+        return self.filter(models.Q(name=name) | models.Q(pk__in=renamed))
+
+
+class SurfaceManager(models.Manager["Surface"]):
+    def get_queryset(self) -> SurfaceQuerySet:
+        return SurfaceQuerySet(self.model, using=self._db).filter(removed_at=None)
+
+    def named(self, name: str) -> SurfaceQuerySet:
+        return self.get_queryset().named(name)
+
+
 class Surface(models.Model):
     """The product or feature that gave an answer, with its policy."""
 
@@ -32,6 +47,10 @@ class Surface(models.Model):
     citation_scope = models.CharField(max_length=10, blank=True)
     markers_from = models.PositiveSmallIntegerField(null=True)
     marker_form = ExactText(blank=True)
+    # A removed surface keeps its row, because lines of the audit log point at it for good.
+    removed_at = models.DateTimeField(null=True)
+
+    objects = SurfaceManager()
 
     class Meta:
         ordering = ["name"]
@@ -54,3 +73,16 @@ class Surface(models.Model):
     @property
     def queues_uncited(self) -> bool:
         return self.high_stakes or self.queue_uncited
+
+
+class FormerName(models.Model):
+    """A name that a surface had. Senders, filters and scripts may go on using it."""
+
+    surface = models.ForeignKey(Surface, models.CASCADE, related_name="former_names")
+    name = ExactText(unique=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -20,8 +20,9 @@ def possible_owners() -> QuerySet[User]:
     return User.objects.filter(role__in=(Role.OWNER, Role.ADMIN), is_active=True)
 
 
-def surfaces_of(user: User) -> QuerySet[Surface]:
-    return Surface.objects.filter(user.scope("pk"))
+def surfaces_of(user: User, name: str = "") -> QuerySet[Surface]:
+    """All that the user may see, or the one among them that has or had this name."""
+    return (Surface.objects.named(name) if name else Surface.objects).filter(user.scope("pk"))
 
 
 def tokens_for(user: User) -> QuerySet[Token]:

@@ -22,7 +22,7 @@ class ErasedError(RefusedError):
 
 def find_request(user: User, request_id: str, surface: str = "") -> int:
     """The request's key. With no `surface`, the id must be on just one that the user sees."""
-    surfaces = surfaces_of(user).filter(name=surface) if surface else surfaces_of(user)
+    surfaces = surfaces_of(user, surface)
     names = {
         keys.request_key(pk, request_id): name for pk, name in surfaces.values_list("pk", "name")
     }

@@ -56,13 +56,14 @@ class SampleFilter(BaseModel):
 
     def samples(self, user: User) -> QuerySet[Sample]:
         wanted = {
-            "surface__name": self.surface,
+            "surface__in": self.surface and surfaces_of(user, self.surface),
             "source": self.source,
             "label": self.label,
             "gate": self.gate,
             "pair_set": self.set,
         }
-        return samples_for(user).filter(**{key: value for key, value in wanted.items() if value})
+        chosen = {key: value for key, value in wanted.items() if value not in ("", None)}
+        return samples_for(user).filter(**chosen)
 
 
 def samples_for(user: User) -> QuerySet[Sample]:
@@ -80,11 +81,11 @@ def sets_for(user: User) -> QuerySet[PairSet]:
 
 def surface_named(user: User, name: str) -> Surface | None:
     """With no name, the first that has been judged. None only where there is no surface."""
-    surfaces = surfaces_of(user)
+    surfaces = surfaces_of(user, name)
     if not name:
         judged = Exists(JudgedCitation.objects.filter(surface=OuterRef("pk")))
         return surfaces.order_by(judged.desc(), "name").first()
-    if surface := surfaces.filter(name=name).first():
+    if surface := surfaces.first():
         return surface
     raise Http404
 

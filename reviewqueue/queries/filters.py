@@ -12,12 +12,14 @@ from pydantic import BaseModel, Field, ValidationError
 
 from citations.reasons import REASONS, Gate
 from reviewqueue.errors import RefusedError
-from reviewqueue.models import Entry, User
+from reviewqueue.models import Entry, Surface, User
 from reviewqueue.models.fields import escape, unescape
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
-Status = Literal["open", "held", "accepted", "repaired", "escalated", "superseded", "all"]
+Status = Literal[
+    "open", "held", "accepted", "repaired", "escalated", "superseded", "standing", "all"
+]
 
 _EQUAL = (
     *("reason", "model", "suspect", "assembly_version", "chunking_strategy"),
@@ -34,7 +36,7 @@ class EntryFilter(BaseModel):
     surface: str = ""
     model: str = ""
     suspect: str = ""
-    status: Status = "open"
+    status: Status = Field(default="open", description="`standing` is all but the superseded")
     q: str = Field(default="", description="Words to find in the claim, or in its ids")
     since: Day | None = Field(
         default=None, description="The first day on which the answer was given"
@@ -87,7 +89,7 @@ class EntryFilter(BaseModel):
         for word in self.q.split()[:_MOST_WORDS]:
             found = found.filter(_search(word))
         if self.surface:
-            found = found.filter(surface__name=self.surface)
+            found = found.filter(surface__in=Surface.objects.named(self.surface))
         if self.gate:
             codes = [code for code, about in REASONS.items() if about.gate in _GATES[self.gate]]
             found = found.filter(reason__in=codes)
@@ -106,6 +108,8 @@ class EntryFilter(BaseModel):
             return Q(state=Entry.State.OPEN, holder__isnull=False, held_until__gt=timezone.now())
         if self.status == "open" and not self.reason:
             return Q(state=Entry.State.OPEN, decision__isnull=True)  # For the index `entry_turn`.
+        if self.status == "standing":
+            return Entry.STANDING
         return Q() if self.status == "all" else Q(state=self.status)
 
     @property

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -14,19 +14,23 @@ from citations.misreadings import Hint
 from citations.records import Reading
 from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Surface, Upload, User
+from reviewqueue.queries.surfaces import by_name
 
 _PREVIEWED = 100  # Enough records for a misreading to show before any is stored.
 
 
 def read_options(**chosen: Any) -> Options:
     """For one file or request. A surface's settings are looked up when a record first names it."""
-    chosen.setdefault("reading_of_surface", lru_cache(_reading_of))
+    look_up = lru_cache(_first_name_and_reading)
+    chosen.setdefault("first_name_of_surface", lambda name: look_up(name)[0])
+    chosen.setdefault("reading_of_surface", lambda name: look_up(name)[1])
     return Options(time_zone=timezone.get_default_timezone(), limits=settings.LIMITS, **chosen)
 
 
-def _reading_of(name: str) -> Reading:
-    surface = Surface.objects.filter(name=name).first()
-    return surface.reading if surface else Reading()
+def _first_name_and_reading(name: str) -> tuple[str, Reading]:
+    named = Surface.objects.named(name).annotate(former=F("former_names__name"))
+    surface = named.order_by("former_names__pk").first()
+    return (surface.former or surface.name, surface.reading) if surface else (name, Reading())
 
 
 def upload_options(**chosen: Any) -> Options:
@@ -36,7 +40,7 @@ def upload_options(**chosen: Any) -> Options:
 
 def hints_with_surfaces(signs: SurfaceSigns) -> list[tuple[Surface, Hint]]:
     hints = signs.hints()
-    surfaces = {s.name: s for s in Surface.objects.filter(name__in={name for name, _ in hints})}
+    surfaces = by_name({name for name, _ in hints})
     return [(surfaces[name], hint) for name, hint in hints]
 
 

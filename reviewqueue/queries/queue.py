@@ -69,7 +69,7 @@ def decision_for(user: User, pk: int) -> Decision:
 
 
 def groups(user: User, wanted: EntryFilter) -> list[Group]:
-    """Largest first within each family. The trend covers all states, whatever the dates chosen."""
+    """Largest first within each family. The trend counts decided entries too, of any dates."""
     undated = wanted.but(status="all", since=None, until=None).entries(user).values_list("reason")
     now, span = timezone.now(), timedelta(days=TREND_DAYS)
     recent = Count("given_at", filter=Q(given_at__gte=now - span))
@@ -77,7 +77,9 @@ def groups(user: User, wanted: EntryFilter) -> list[Group]:
     held = dict(
         wanted.but(status="held").entries(user).values_list("reason").annotate(n=Count("*"))
     )
-    closed = undated.filter(in_trend, ~_OPEN).annotate(recent=recent, both=Count("*"))
+    closed = undated.filter(in_trend, ~_OPEN, Entry.STANDING).annotate(
+        recent=recent, both=Count("*")
+    )
     closed_trends = {reason: trend for reason, *trend in closed}
     # All in one pass, since there may be very many.
     still_open = undated.filter(_OPEN).annotate(

@@ -1,6 +1,6 @@
 """The queue, and lists of entries."""
 
-from typing import Any
+from typing import Any, get_args
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -10,13 +10,13 @@ from citations.reasons import REASONS, describe
 from reviewqueue.models import Suspect
 from reviewqueue.queries import queue
 from reviewqueue.queries.accounts import surfaces_of
-from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.filters import EntryFilter, Status
 from reviewqueue.queries.judges import judges_with_backlog
+from reviewqueue.queries.surfaces import present_name
 from reviewqueue.roles import Right
 from reviewqueue.views.access import Request, requires
 from reviewqueue.views.responses import page_of
 
-_STATUSES = ("open", "held", "accepted", "repaired", "escalated", "superseded", "all")
 _IN_THE_BAR = ("q", "surface", "model", "suspect", "since", "until")
 _IN_THE_LIST_BAR = (*_IN_THE_BAR, "reason", "status", "together")
 
@@ -41,7 +41,7 @@ def entry_list(request: Request) -> HttpResponse:
         "page": page_of(request, queue.listed(request.user, wanted)),
         "about": wanted.reason and describe(wanted.reason),
         "reasons": [describe(code) for code in dict.fromkeys([*REASONS, wanted.reason]) if code],
-        "statuses": _STATUSES,
+        "statuses": get_args(Status),
         "can_decide": request.user.can(Right.DECIDE) and wanted.status in ("open", "held"),
     }
     context |= _filter_bar(request, wanted, _IN_THE_LIST_BAR)
@@ -50,7 +50,7 @@ def entry_list(request: Request) -> HttpResponse:
 
 def _filter_bar(request: Request, wanted: EntryFilter, shown: tuple[str, ...]) -> dict[str, Any]:
     return {
-        "wanted": wanted,
+        "wanted": wanted.but(surface=present_name(request.user, wanted.surface)),
         "surfaces": list(surfaces_of(request.user)),
         "suspects": Suspect.choices,
         # Filters that came by link have no box, so they show as chips.

@@ -62,7 +62,7 @@ class Shown:
     def entries(self, **wanted: Any) -> str:
         week, surface = self.line.week, self.line.surface
         dates = {"since": week.monday, "until": week.sunday}
-        return address("entries", status="all", surface=surface, **dates, **wanted)
+        return address("entries", status="standing", surface=surface, **dates, **wanted)
 
     def decisions(self, **wanted: str) -> str:
         return address("report-decisions", surface=self.line.surface, week=self.line.week, **wanted)

@@ -109,7 +109,7 @@ def test_every_table_is_in_it_but_sign_ins_and_djangos_own_lists(db):
     tables = {table.name for table in archive.Reader(io.BytesIO(backup_bytes())).tables()}
     assert set(connection.introspection.table_names()) - tables == {
         *("django_session", "django_migrations", "django_content_type", "auth_permission"),
-        *("auth_group_permissions", "reviewqueue_user_user_permissions"),
+        *("auth_group_permissions", "reviewqueue_user_user_permissions", "reviewqueue_receipt"),
     }
 
 

@@ -12,9 +12,11 @@ from django.db.models import Model
 
 from reviewqueue.management.backups.archive import Table
 
-# Sign-ins, and Django's own lists of models and permissions, which each install makes itself.
+# Sign-ins and their receipts, and Django's own lists of models and permissions, which each
+# install makes itself.
 _LEFT_OUT = {
     "django_session",
+    "reviewqueue_receipt",
     "django_content_type",
     "auth_permission",
     "auth_group_permissions",

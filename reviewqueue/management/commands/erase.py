@@ -23,7 +23,7 @@ class Command(base.Command):
         if not all(map(str.strip, request_ids)):
             raise RefusedError("A request id cannot be empty.")
         name = options["surface"]
-        surface = None if name is None else Surface.objects.filter(name=name).first()
+        surface = None if name is None else Surface.objects.named(name).first()
         if name is not None and not surface:
             raise RefusedError(f"There is no surface {name!r}.")
         done = [self._erase(request_id, surface, options) for request_id in request_ids]

@@ -48,7 +48,10 @@ class Command(offline.Command):
             is_piped = file == files.STDIN
             stream = sys.stdin.buffer if is_piped else stack.enter_context(Path(file).open("rb"))
             chosen = read_options(
-                total="none", reading=reading.chosen(options), reading_of_surface=None
+                total="none",
+                reading=reading.chosen(options),
+                reading_of_surface=None,
+                first_name_of_surface=str,
             )
             cases = self._cases(stream, file, chosen, report)
             first = list(islice(cases, 1))  # A wrong file is refused before any is overwritten.

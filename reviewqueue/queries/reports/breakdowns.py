@@ -92,7 +92,7 @@ class Causes:
 
 def causes_in(user: User, surface: Surface | None, week: Week) -> Causes:
     causes = causes_for(user).filter(merged_into=None)
-    entries = Entry.objects.filter(user.scope(), cause__isnull=False)
+    entries = Entry.objects.filter(user.scope(), Entry.STANDING, cause__isnull=False)
     if surface:
         entries = entries.filter(surface=surface)
         causes = causes.filter(Exists(entries.filter(cause=OuterRef("pk"))))

@@ -27,7 +27,7 @@ class Rate(BaseModel):
 
 
 class ReasonCounts(BaseModel):
-    entries: int = Field(0, description="Entries from answers given in the week, in any state")
+    entries: int = Field(0, description="From answers given in the week, less the superseded")
     accepts: int = 0
     repairs: int = 0
     escalations: int = 0

@@ -92,7 +92,7 @@ def _add_answers(figures: Figures, row: Mapping[str, Any]) -> None:
 
 def count_entries(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
     rows = (
-        Entry.objects.filter(within("given_at", weeks), surface__in=surfaces)
+        Entry.objects.filter(Entry.STANDING, within("given_at", weeks), surface__in=surfaces)
         .annotate(week=week_index("given_at", weeks))
         .values_list("surface", "week", "reason")
         .annotate(count=Count("*"))
@@ -103,9 +103,13 @@ def count_entries(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) 
 
 
 def count_judge_calls(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
-    """Every call made for an answer: verdicts, hints at the cause and checks of repairs."""
+    """Every call made for an answer: verdicts, hints at the cause and checks of repairs.
+
+    A stored score that was read against a new threshold took no call, no time and no tokens.
+    """
     rows = (
         Judgement.objects.filter(within("answer__given_at", weeks), answer__surface__in=surfaces)
+        .exclude(score__isnull=False, seconds=0, input_tokens=None)
         .values(surface=F("answer__surface"), week=week_index("answer__given_at", weeks))
         .annotate(
             judge_calls=Count("*"),

@@ -118,7 +118,7 @@ def _judge_changes(found: Sequence[Figures]) -> list[bool]:
 
 def chosen_surfaces(user: User, name: str = "") -> list[Surface]:
     """The named surface, or all that the user may see."""
-    found = [surface for surface in surfaces_of(user) if name in ("", surface.name)]
+    found = list(surfaces_of(user, name))
     if name and not found:
         raise RefusedError(f"There is no surface {name[:80]!r} among those that you may see.")
     return found

@@ -180,7 +180,8 @@ def recount(history):
     for logged in history.answers:
         put(answers, logged, logged.record["surface"], logged.given_at)
     for entry in Entry.objects.select_related("surface"):
-        put(entries, entry, entry.surface.name, entry.given_at)
+        if entry.state != "superseded":
+            put(entries, entry, entry.surface.name, entry.given_at)
         put(queued, entry, entry.surface.name, None)
     for made in history.decisions:
         put(decisions, made, made.entry.surface.name, made.at)

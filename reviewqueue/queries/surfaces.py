@@ -1,0 +1,41 @@
+"""Surfaces by their names, present and former."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import F, Q
+
+from reviewqueue.models import Surface, User
+from reviewqueue.queries.accounts import surfaces_of
+
+
+def by_name(names: Collection[str]) -> dict[str, Surface]:
+    """Each of these names that a surface has, or has had."""
+    known = Surface.objects.annotate(former=F("former_names__name"))
+    return {
+        name: surface
+        for surface in known.filter(Q(name__in=names) | Q(former__in=names))
+        for name in (surface.name, surface.former)
+        if name in names
+    }
+
+
+def present_name(user: User, name: str) -> str:
+    """For a filter's box. An unknown name stays as it is."""
+    surface = surfaces_of(user, name).first() if name else None
+    return surface.name if surface else name
+
+
+def named_alike(name: str) -> list[Surface]:
+    """Those with this name, or a former one, whatever its letter case."""
+    names = Surface.objects.values_list("pk", "name", "former_names__name")
+    alike = {pk for pk, *own in names if name.casefold() in {n.casefold() for n in own if n}}
+    return list(Surface.objects.filter(pk__in=alike))
+
+
+def differing_in_case(user: User) -> list[list[Surface]]:
+    """Records name their surface exactly, so a sender's slip makes a second one."""
+    groups = defaultdict(list)
+    for surface in surfaces_of(user):
+        groups[surface.name.casefold()].append(surface)
+    return [group for group in groups.values() if len(group) > 1]
