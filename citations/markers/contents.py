@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from citations.markers.spellings import LOCATOR, SEPARATOR, expand
@@ -10,7 +11,10 @@ from citations.provenance.handles import Handles, Named
 
 _MOST_PARTS = 4  # Of one name that holds commas.
 _MOST_WORDS_BESIDE = 3
-_GAP = re.compile(r"[\s:：#=№]+|(?<=[^\x00-\x7f\d])(?=[0-9A-Za-z])|(?<=\d)(?=[^\x00-\x7f\d])")
+_GAP = re.compile(
+    r"[\s:：#=№]+|(?<=[^\x00-\x7f\d])(?=[0-9])|(?<=\d)(?=[^\x00-\x7f\d])"
+    r"|(?<=[\u2e80-\uffef])(?=[A-Za-z])"
+)
 _LETTER_AND_NUMBER = re.compile(r"([A-Z])(\d{1,3})")
 _GROUP = re.compile(r"([^\s\d(),;][^\d(),;]{0,40}?) ?\(([^()]+)\)")
 _NAMES_NOTHING = re.compile(r"\+ ?more|etc\.?|none|n/a|x|sic|", re.IGNORECASE)
@@ -31,6 +35,7 @@ class Item(NamedTuple):
 
 def read_items(body: str, handles: Handles) -> list[Item]:
     """Each name of a list. A name may hold commas, so the longest that is known wins."""
+    body = body.replace("`", "").replace("*", "")
     if whole := handles.find(body):
         return [Item(body, "", whole)]
     if not re.search(r"\w", body):
@@ -40,7 +45,8 @@ def read_items(body: str, handles: Handles) -> list[Item]:
         groups = [group for group in groups if _SOURCE_WORD.search(group[0])] or groups
         if all(re.match(r"\d{1,3}\b", listed) for _, listed in groups):
             body = "; ".join(f"{words} {listed}" for words, listed in groups)
-    body = _QUOTED.sub("", body)
+    if not _SOURCE_WORD.search(unquoted := _QUOTED.sub("", body)):
+        body = unquoted
     cuts = [found.span() for found in SEPARATOR.finditer(body)]
     starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(body)]
     items: list[Item] = []
@@ -49,10 +55,19 @@ def read_items(body: str, handles: Handles) -> list[Item]:
         lasts = range(first, min(first + _MOST_PARTS, len(starts)))
         runs = [body[starts[first] : ends[last]].strip(" ^") for last in lasts]
         count, found = _longest(runs, handles)
-        if not items or not (LOCATOR.fullmatch(runs[0]) or _NAMES_NOTHING.fullmatch(runs[0])):
+        if not items or not _is_a_remark(runs[0], found[0], items[0]):
             items += found
         first += count
     return [item for item in items if item.named or not _NAMES_NOTHING.fullmatch(item.name)]
+
+
+def _is_a_remark(written: str, item: Item, first: Item) -> bool:
+    """Whether a later part of a list is a page or the like, as in "1, S. 4", and names no chunk."""
+    if LOCATOR.fullmatch(written) or _NAMES_NOTHING.fullmatch(written):
+        return True
+    has_other_word = item.beside[:3] not in ("", first.beside[:3]) and not item.has_source_word
+    is_after_a_name = bool(first.named) or naming.is_number(first.name)
+    return is_after_a_name and has_other_word and naming.is_number(item.name)
 
 
 def _longest(runs: list[str], handles: Handles) -> tuple[int, list[Item]]:
@@ -92,14 +107,23 @@ def _known(written: str, handles: Handles) -> Item | None:
 def _readings(written: str, handles: Handles) -> Iterator[tuple[str, str]]:
     """The ways to take something as a name with a few words beside it, fewest words first."""
     yield "", written
-    if (name := naming.unlabelled(written)) != written:
-        if " " in written or ":" in written or not handles.is_of_the_series(written):
-            yield _words(written[: -len(name)]), name
+    if naming.is_url(written):
         return
+    if (name := naming.unlabelled(written)) != written:
+        is_one_word = " " not in written and ":" not in written
+        if not (is_one_word and handles.is_of_the_series(written)):
+            yield _words(written[: -len(name)]), name
+        if is_one_word or naming.is_number(name):
+            return
     if glued := _LETTER_AND_NUMBER.fullmatch(written):
         if glued[1] in "SDRC" and not handles.is_of_the_series(written):
             yield "source", glued[2]
         return
+    yield from _apart_from_words(written)
+
+
+def _apart_from_words(written: str) -> Iterator[tuple[str, str]]:
+    """Readings with words before the name, after it, or on both sides."""
     gaps = [gap.span() for gap in _GAP.finditer(written) if 0 < gap.start() < len(written)]
     for start, end in gaps[:_MOST_WORDS_BESIDE]:
         if not re.search(r"\d|\w\.\w", written[:start]):
@@ -107,13 +131,26 @@ def _readings(written: str, handles: Handles) -> Iterator[tuple[str, str]]:
     for start, end in gaps[: -_MOST_WORDS_BESIDE - 1 : -1]:
         if not re.search(r"\d|\w\.\w", written[end:]):
             yield "… " + _words(written[end:]), written[:start].rstrip(".")
+    for (_, start), (end, _) in islice(pairwise(gaps), _MOST_WORDS_BESIDE):
+        before, name = written[:start], written[start:end]
+        # A number between other words mostly counts something, as in "over 2 years".
+        is_label = naming.is_number(name) and _SOURCE_WORD.search(before)
+        if not re.search(r"\d", before) and (is_label or naming.is_distinctive(name)):
+            yield _words(before), name
 
 
 def _unknown(written: str, handles: Handles) -> Item:
     """Leave out the words beside a name where they plainly are no part of it."""
-    for beside, name in _readings(written, handles):
-        is_apart = beside.endswith(":") or naming.is_number(name) or _SOURCE_WORD.search(beside)
-        if beside and is_apart and naming.kind_of(written) != "author and year":
+    readings = list(_readings(written, handles))
+    like_handles = [
+        (beside, name)
+        for beside, name in readings
+        if naming.is_number(name) or (" " not in name and handles.is_of_the_series(name))
+    ]
+    for beside, name in [*like_handles, *readings]:
+        is_apart = (beside, name) in like_handles or _SOURCE_WORD.search(beside) or ":" in beside
+        is_whole = naming.kind_of(written) == "author and year" or re.match(r"\d+\W+\w", name)
+        if beside and is_apart and not is_whole:
             return Item(
                 written if re.fullmatch(r"[\w-]+", written, re.ASCII) else name, beside, None
             )

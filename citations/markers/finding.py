@@ -14,7 +14,7 @@ from citations.prose import Prose, read_prose
 from citations.prose.blocks import only
 from citations.prose.masking import blank, literal_spans
 from citations.provenance.handles import Handles
-from citations.provenance.naming import is_number
+from citations.provenance.naming import is_number, kind_of
 from citations.records import Span
 
 QUOTATION = re.compile(
@@ -28,7 +28,10 @@ QUOTATION = re.compile(
     re.VERBOSE,
 )
 _HANDLE_WITH_BRACKETS = re.compile(r"\b\w{1,20}\[[^\[\]\n]{1,60}\]")
+_NAME_AS_CODE = re.compile(r"`[^\W\d]\w*+[./-][\w./#=-]++`")  # Handles are often set as code.
+_YEAR = re.compile(r"[(\[](?<= .)((?:1[89]|20)\d\d[a-z]?)[)\]]")
 _LEAD_IN = 20
+_LONGEST_AUTHORS = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,7 @@ class Marker:
     chunks: tuple[tuple[int, ...], ...] = ()  # For each handle, the chunks that it names.
     words: Span | None = None  # The part of it that belongs to the sentence, as a link's may.
     covers: Span | None = None  # For an opening tag, all up to the end of its closing tag.
+    names: tuple[str, ...] = ()  # For each handle, the name as the answer wrote it.
 
 
 def find_markers(text: str, handles: Handles) -> list[Marker]:
@@ -50,9 +54,10 @@ def read_markers(answer: str, handles: Handles) -> tuple[Prose, list[Marker]]:
     prose = read_prose(answer)
     own = list(_in_own_form(prose.text, handles))
     text = blank(prose.text, (marker.span for marker in own), MARK)
-    text = blank(text, literal_spans(text), MARK)
+    literals = (span for span in literal_spans(text) if not _NAME_AS_CODE.fullmatch(text, *span))
+    text = blank(text, literals, MARK)
     markers = own
-    for find in (_handles_with_brackets, _delimited, _in_prose):
+    for find in (_handles_with_brackets, _years_after_authors, _delimited, _in_prose):
         found = list(find(text, handles))
         text = blank(text, (marker.span for marker in found), MARK)
         markers += found
@@ -70,7 +75,7 @@ def _marker(
 ) -> Marker:
     names = (it.named.handle if it.named else _as_written(it.name) for it in items)
     chunks = (it.named.chunks if it.named else () for it in items)
-    return Marker(span, tuple(names), tuple(chunks), words, covers)
+    return Marker(span, tuple(names), tuple(chunks), words, covers, tuple(it.name for it in items))
 
 
 def _as_written(name: str) -> str:
@@ -96,6 +101,17 @@ def _handles_with_brackets(text: str, handles: Handles) -> Iterator[Marker]:
         for found in _HANDLE_WITH_BRACKETS.finditer(text):
             if found[0] in handles.names:
                 yield _marker(Span(*found.span()), read_items(found[0], handles))
+
+
+def _years_after_authors(text: str, handles: Handles) -> Iterator[Marker]:
+    """Find the "(2020)" of "Arno et al. (2020) found", where a chunk has that author and year."""
+    for year in _YEAR.finditer(text):
+        words = text[max(0, year.start() - _LONGEST_AUTHORS) : year.start()].split()
+        names = (f"{' '.join(words[-count:])}, {year[1]}" for count in range(len(words), 0, -1))
+        for name in names:
+            if kind_of(name) == "author and year" and (named := handles.find(name)):
+                yield _marker(Span(*year.span()), [Item(name, "", named)])
+                break
 
 
 def _delimited(text: str, handles: Handles) -> Iterator[Marker]:
@@ -167,7 +183,8 @@ def _without_source_lists(
         for block in prose.blocks
     ]
     listed = source_lines(lines, handles)
-    blocks, kept = [], []
+    blocks = []
+    kept: list[Marker] = []
     for at, line in enumerate(lines):
         if at not in listed:
             own = within(markers, line.block.span)

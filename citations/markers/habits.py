@@ -1,11 +1,12 @@
 """Which pieces are markers. The sure ones show how this answer cites, and so settle the rest."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 from citations.markers.contents import Item
-from citations.markers.pieces import Piece, Purpose
+from citations.markers.pieces import Piece, Purpose, ends_a_sentence
 from citations.provenance import naming
 from citations.provenance.handles import Handles
 from citations.stems import FUNCTION_WORDS
@@ -13,6 +14,7 @@ from citations.stems import FUNCTION_WORDS
 _CLAUSE_ENDS = re.compile(r"[*_”\"]*+[ \t]*+(?:[^\w\s(\"“'$€£¥+=-]|\n|\Z|\()")
 _SENTENCE_ENDED = re.compile(r"[.!?。！？।][*_”\"]* ?\Z")
 _NUMBER_AND_LETTER = re.compile(r"\d{1,3}[a-z]")
+_WORD = "one word like"  # Begins the kind of names that only their shape likens to others.
 _SITE = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?:/\S*)?")
 
 
@@ -44,7 +46,7 @@ class Habits:
         words = self._text[slice(*piece.words)]
         before = self._text[max(0, piece.span.start - 30) : piece.span.start]
         last = (re.findall(r"\S+", before.rpartition("\n")[2]) or [""])[-1]
-        if naming.LABEL_PREFIX.match(words + " ") or words.strip("[]^").isdecimal():
+        if naming.LABEL_PREFIX.match(words + " ") or not re.search(r"[^\W\d]", words):
             return False
         if not self._closes_clause(piece) or not last or last.lower() in FUNCTION_WORDS:
             return (bool(last) and not _SENTENCE_ENDED.search(before)) or self._goes_on(piece)
@@ -79,12 +81,13 @@ class Habits:
             holds_handles = all(item.named for item in piece.items)
             if holds_handles and self._closes_clause(piece) and not self._is_about_something(first):
                 frames.setdefault(_frame(piece, first), []).append(piece)
+        uses = Counter(_frame(it, it.items[0]) for it in pieces if self._closes_clause(it))
         return [
             piece
-            for (_, words), alike in frames.items()
+            for (opener, words), alike in frames.items()
             for piece in alike
             # A plain word beside a number, as in "(about 2)", has to come again to count.
-            if not words or len(alike) > 1 or not self._text[piece.span.start + 1].islower()
+            if not words or uses[opener, words] > 1 or not self._is_in_lower_case(piece)
             if not (words.startswith("…") and words[2:].isascii())
         ]
 
@@ -94,7 +97,7 @@ class Habits:
         if piece.purpose is Purpose.LINK:
             is_habit = any(opener == piece.opener for opener, _ in self._frames)
             is_note = piece.opener == "([" or (is_habit and not self.is_in_grammar(piece))
-            return bool(item.named) or (is_note and naming.is_url(item.name))
+            return bool(item.named) or (is_note and naming.kind_of(item.name) in ("url", "file"))
         first, name = piece.items[0], naming.unlabelled(item.name)
         is_habit = _frame(piece, first) in self._frames
         if naming.is_number(name) and not self._handles.could_be_invented(name):
@@ -104,7 +107,8 @@ class Habits:
         if first.has_source_word and (naming.is_number(name) or first.beside.endswith(":")):
             return piece.purpose is Purpose.USUAL or naming.is_number(name) or self._cites_by_name()
         if piece.purpose is Purpose.USUAL:
-            return self._fits_brackets(piece, item)
+            is_lettered = first.has_source_word and len(name) == 1 and name.isupper()
+            return is_lettered or self._fits_brackets(piece, item)
         return self._fits_aside(piece, item, is_habit)
 
     def _fits_brackets(self, piece: Piece, item: Item) -> bool:
@@ -113,23 +117,29 @@ class Habits:
             return self._handles.is_of_the_series(item.name)
         if kind == "number" and item.beside:
             return self._closes_clause(piece) and not self._is_about_something(item)
+        is_like_others = (piece.opener, kind) in self._kinds
         if kind == "title":
-            return (piece.opener, kind) in self._kinds and self._closes_clause(piece)
+            return is_like_others and self._closes_clause(piece)
         if _NUMBER_AND_LETTER.fullmatch(item.name):
             return (piece.opener, "number") in self._kinds or bool(
                 self._handles.find(item.name[:-1])
             )
         if kind == "file" and self._closes_clause(piece) and self._cites_by_name():
             return True
-        is_like_others = bool(kind) and (piece.opener, kind) in self._kinds
-        return is_like_others or self._handles.could_be_invented(naming.unlabelled(item.name))
+        if is_like_others and kind and (self._closes_clause(piece) or not kind.startswith(_WORD)):
+            return True
+        return self._handles.could_be_invented(naming.unlabelled(item.name))
 
     def _fits_aside(self, piece: Piece, item: Item, is_habit: bool) -> bool:
         kind = _kind(item)
         if kind == "number":
             return is_habit and (piece.opener, kind) in self._kinds and self._closes_clause(piece)
-        if kind in ("", "title") or (kind != "author and year" and self._is_said_by_a_chunk(item)):
+        if not kind or kind.startswith(_WORD):
             return False
+        if kind != "author and year" and self._is_said_by_a_chunk(item):
+            return False
+        if kind == "title":
+            return (piece.opener, kind) in self._kinds and ends_a_sentence(self._text, piece.span)
         is_known = self._handles.is_of_the_series(item.name)
         if kind.startswith(naming.SERIES):
             return is_known or (piece.opener, kind) in self._kinds
@@ -154,6 +164,9 @@ class Habits:
                 or not self._goes_on(piece)
             )
         return bool(_CLAUSE_ENDS.match(self._text, end))
+
+    def _is_in_lower_case(self, piece: Piece) -> bool:
+        return self._text[piece.span.start + 1].islower()
 
     def _goes_on(self, piece: Piece) -> bool:
         return self._text[piece.span.end : piece.span.end + 3].lstrip(" ")[:1].isalnum()
@@ -197,6 +210,8 @@ def _frame(piece: Piece, item: Item) -> tuple[str, str]:
 def _kind(item: Item) -> str:
     if naming.is_number(item.name):
         return "number"
-    words = item.name.split()
+    words = item.name.strip('"“”').split()
     is_title = len(words) > 1 and words[0][0].isupper() and not item.name.isupper()
-    return naming.kind_of(item.name) or ("title" if is_title else "")
+    if kind := naming.kind_of(item.name) or ("title" if is_title else ""):
+        return kind
+    return f"{_WORD} {naming.shape_of(item.name)}" if len(words) == 1 else ""

@@ -15,7 +15,7 @@ _LIST_BEFORE = re.compile(
 )
 _BASE = re.compile(
     r"(?:(?<![^\W\d])(?:[^\W\d]{1,2}|sin|cos|tan|log|sec|inch|feet|foot|mile|yard|chi)s?|\d"
-    r"|(?:met(?:er|re)|second|inche)s?|[-+=*/^][\w ]{1,8}\)|\s)\Z"
+    r"|(?:met(?:er|re)|second|inche)s?|[-+=*/^][\w ]{1,8}\)|\n|\d )\Z"
 )
 _NUMBER_OF_SOMETHING = re.compile(
     r"(?:[A-Za-z\d]|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eq|equation|formula"

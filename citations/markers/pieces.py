@@ -53,6 +53,8 @@ def read_piece(found: re.Match[str], handles: Handles) -> Piece | None:
     items = read_items(spellings.body_of(found[0]), handles)
     if found["raised"]:
         return None if is_exponent(text, span) else Piece(span, Purpose.USUAL, "^", items)
+    if found["paired"]:
+        return Piece(span, Purpose.USUAL, "[", items)
     if found["fenced"]:
         return Piece(span, Purpose.USUAL, found[0][:2], items)
     if _are_bare_numbers(items) and is_part_of_a_name(text, span):
@@ -119,6 +121,7 @@ def _tag(found: re.Match[str], handles: Handles) -> Piece | None:
     span, opening = Span(*found.span()), Span(found.start(), found.end("attributes") + 1)
     values = {m[1].lower(): m[2] or m[3] or m[4] or "" for m in _ATTRIBUTE.finditer(found[0])}
     is_citing = bool(_CITING_ELEMENT.fullmatch(element))
+    is_styled_so = any(map(_CITING_ELEMENT.fullmatch, values.get("class", "").split()))
     if element == "a" and "href" in values and content:
         item = _link(spellings.body_of(content), values["href"], handles)
         return _linked(Piece(span, Purpose.LINK, "<a", [item], Span(*found.span("content"))))
@@ -130,7 +133,9 @@ def _tag(found: re.Match[str], handles: Handles) -> Piece | None:
             return None if is_power else Piece(span, Purpose.USUAL, "^", inside)
         if content is None and not values and naming.is_distinctive(found[0][1:-1]):
             return Piece(span, Purpose.ASIDE, "<", read_items(found[0][1:-1], handles))
-        holds_name = is_citing or any(naming.is_distinctive(item.name) for item in inside)
+        holds_name = (
+            is_citing or is_styled_so or any(naming.is_distinctive(it.name) for it in inside)
+        )
         return Piece(span, Purpose.USUAL, f"<{element}", inside) if holds_name else None
     if found[0].endswith("/>") or content == "" or (inside and all(it.named for it in inside)):
         return Piece(span, Purpose.CITING, f"<{element}", items)

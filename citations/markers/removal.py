@@ -21,7 +21,8 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _WRAPPED = re.compile(
-    rf"[(\[](?:see(?: also)? |cf\. |e\.g\.,? )?{_LABEL}{GAP}[)\]]|(\*\*|\^){GAP}\1", re.IGNORECASE
+    rf"[(\[](?:see(?: also)? |cf\. |e\.g\.,? )?{_LABEL}{GAP}[)\]]|(\*\*?|__?|[$^]){GAP}\1",
+    re.IGNORECASE,
 )
 _OWN_LINE = re.compile(rf"(?<!\s)\s++[#*_ ]{{0,8}}\w{{1,20}}[*_]{{0,2}}:[*_ ]{{0,4}}(?={GAP}\Z)")
 _SPACED = re.compile(rf"(?<![ \t])([ \t]*+){GAP}([ \t]*+)")

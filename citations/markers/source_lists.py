@@ -22,6 +22,7 @@ _DETAILS = re.compile(
 )
 _PART = re.compile(r"[,;:：|]\s| [-–—] |\. ")
 _WORD = re.compile(r"[^\W\d_][^\s\d.,;:]*")
+_COUNTED = re.compile(r"(?<!\w)\d{1,3} ?(%|(?<= )[^\W\d]{4,}+)")
 _LONGEST_ENTRY = 400
 _LONGEST_HEADING = 80
 MARK = "\0"
@@ -42,14 +43,14 @@ def source_lines(lines: Sequence[Line], handles: Handles) -> set[int]:
         if line.bare.lstrip(MARK) == line.bare or MARK in line.bare.lstrip(MARK):
             for name in line.cited:
                 first_use.setdefault(name, at)
-    first = len(lines)
+    first = end = len(lines) - _ends_with_a_remark(lines, handles)
     while first > 1 and (first - 1 in found or _is_entry(lines[first - 1], handles)):
         first -= 1
-    closing = lines[first:]
+    closing = lines[first:end]
     repeats = any(first_use.get(name, first) < first for line in closing for name in line.cited)
     is_headed = first > 1 and _is_heading(lines[first - 1])
     if closing and (repeats or (is_headed and not _are_sentences(closing))):
-        found.update(range(first - is_headed, len(lines)))
+        found.update(range(first - is_headed, end))
     elif len(lines) > 1 and _sums_up(lines[-1], first_use, len(lines) - 1, handles):
         found.add(len(lines) - 1)
     return found
@@ -61,6 +62,14 @@ def only_cites(line: Line) -> bool:
     return bool(
         heading and line.cited and not _WORD.search((heading["rest"] or "").replace(" and ", ""))
     )
+
+
+def _ends_with_a_remark(lines: Sequence[Line], handles: Handles) -> bool:
+    """Whether an uncited paragraph, such as a courtesy, follows the last list."""
+    before, last = lines[-2:]
+    is_apart = last.block.paragraph != before.block.paragraph and not last.block.is_item
+    is_after_a_list = before.block.is_item or before.bare.startswith(MARK)
+    return is_apart and is_after_a_list and not last.cited and not _is_entry(last, handles)
 
 
 def _under_known_headings(lines: Sequence[Line]) -> list[int]:
@@ -90,9 +99,15 @@ def _sums_up(line: Line, first_use: dict[str, int], at: int, handles: Handles) -
 
 
 def _is_entry(line: Line, handles: Handles) -> bool:
-    if len(line.text) > _LONGEST_ENTRY or line.block.kind is not Kind.TEXT:
+    if len(line.text) > _LONGEST_ENTRY or line.block.kind not in (Kind.TEXT, Kind.ROW):
         return False
-    words = line.bare.replace(MARK, " ").strip(" :-–*_")
+    words = line.bare.replace(MARK, " ").strip(" :-–*_|")
+    if _counts_what_a_chunk_counts(words, handles) and not _names_sources(words, handles):
+        return False
+    if line.block.kind is Kind.ROW:
+        cells = [cell.strip() for cell in line.bare.strip(" |").split("|")]
+        names = (_names_sources(it, handles) or _looks_like_a_title(it) for it in cells[1:2])
+        return cells[0] == MARK and any(names) and not _is_from_a_chunk(cells[1], handles)
     if not _WORD.search(words):
         return bool(line.cited) and (line.block.is_item or "](" in line.text)
     if line.bare.startswith(MARK):
@@ -131,6 +146,13 @@ def _looks_like_a_title(words: str) -> bool:
 def _is_from_a_chunk(words: str, handles: Handles) -> bool:
     words = words.rstrip(".")
     return not handles.find(words) and any(words in chunk.text[1:] for chunk in handles.chunks)
+
+
+def _counts_what_a_chunk_counts(words: str, handles: Handles) -> bool:
+    """Whether a line has "54 sacks" where a chunk has "45 sacks", which a title hardly does."""
+    counted = set(_COUNTED.findall(words.casefold()))
+    texts = (chunk.text.casefold() for chunk in handles.chunks)
+    return bool(counted) and any(counted.intersection(_COUNTED.findall(text)) for text in texts)
 
 
 def _are_sentences(lines: Sequence[Line]) -> bool:

@@ -26,8 +26,10 @@ PIECE = re.compile(
     | (?P<links>\((?:[^\[\]()\n]{{1,20}}:\ ?)?{_LINK}(?:[,;]\ ?{_LINK}){{0,20}}\))
     | (?P<tag><(?P<element>[A-Za-z][\w:-]*+)(?P<attributes>{ATTRIBUTES})
         (?:/>|>(?:(?P<content>[^<>\n]{{0,200}}+)</(?P=element)>)?))
+    | (?P<paired>\[(?P<code>[A-Za-z]{{1,20}})\]{_BODY}\[/(?P=code)\]
+        | &\#91;[^&\n]{{1,200}}+&\#93; | \\cite[pt]?\{{[^{{}}\n]{{1,200}}+\}})
     | (?P<bracket>[\^\\]?(?:\[\[{_BODY}\]\]|[\[【［〔〖⟦]{_BODY}[\]】］〕〗⟧]))
-      (?P<target>(?=\((?:\w+://|[/\#]|url|[^\s()]{{1,300}}\.[a-z]{{2,4}}[\#)])){_TARGET})?
+      (?P<target>(?=\((?:\w+://|[/\#]|url|\d+\)|[^\s()]{{1,300}}\.[a-z]{{2,4}}[\#)])){_TARGET})?
     | (?P<aside>[(（]{_IN_PARENTHESES}{{1,300}}+
         (?:\({_IN_PARENTHESES}{{1,40}}+\){_IN_PARENTHESES}{{0,100}}+){{0,5}}[)）]
         | \{{[^{{}}\n]{{1,200}}+\}}(?!\}}) | <[^<>\s][^<>\n]{{0,200}}+(?<!\s)>(?!>)
@@ -50,6 +52,9 @@ LOCATOR = re.compile(
 )
 
 _DELIMITERS = "^\\[]【】［］〔〕〖〗⟦⟧{}<>⟨⟩〈〉#$@%~§† \t"
+_WRAPPERS = re.compile(
+    r"\A(?:<sup>|&#91;|\\cite[pt]?|\[\w+\](?=.+\[/))|(?:</sup>|&#93;|(?<=.)\[/\w+\])\Z"
+)
 _RANGE = re.compile(r"(\D{0,20}?)(\d{1,4})\s?(?:[-–—~]|to)\s?(?:\1|[A-Za-z]{0,3})(\d{1,4})")
 _LEAD = re.compile(
     rf"(?:see(?: also)?|cf\.|from|per|as (?:\w+ )?in|according to) (?={SOURCE_WORD})", re.IGNORECASE
@@ -73,7 +78,7 @@ def form_pattern(form: str) -> re.Pattern[str]:
 
 def body_of(marker: str) -> str:
     """What stands between a marker's delimiters."""
-    body = marker.removeprefix("<sup>").removesuffix("</sup>")
+    body = _WRAPPERS.sub("", marker)
     body = body[1:-1] if body[:1] in "(（" and body[-1:] in ")）" else body
     body = body.strip(_DELIMITERS).replace("\\_", "_").translate(_PLAIN_DIGITS)
     lead = _LEAD.match(body)

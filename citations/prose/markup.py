@@ -38,7 +38,8 @@ def with_html_as_markdown(text: str) -> str:
         return text
     hidden = [Span(*found.span()) for found in _HIDDEN.finditer(_outside_code(text))]
     text = blank(text, hidden)
-    pieces, done, is_row = [], 0, False
+    pieces: list[str] = []
+    done, is_row = 0, False
     for tag in _TAG.finditer(_outside_code(text)):
         name, between = (tag["name"] or "").lower(), text[done : tag.start()]
         if name not in _AS_MARKDOWN:

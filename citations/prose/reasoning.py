@@ -19,13 +19,20 @@ _TAG = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ANSWER = re.compile(r"<(?:final_)?(?:answer|response|output)>", re.IGNORECASE)
+_ANSWER_AFTER_A_TAG = re.compile(rf"</[\w:-]{{1,40}}>\s*+(?={_ANSWER.pattern})", re.IGNORECASE)
+# These may also hold the answer itself, so they are reasoning only when plain text follows.
+_PREPARATION = re.compile(r"\s*+<(analysis|plan|planning)>.*?</\1>(?=\s*+[^<])", re.DOTALL)
 
 
 def reasoning_spans(text: str) -> list[Span]:
-    """What stands in reasoning tags, and all before a closing tag that nothing opened."""
-    spans: list[Span] = []
+    """Reasoning tags, tagged text before `<answer>`, and all before a lone closing tag."""
+    opening = _ANSWER_AFTER_A_TAG.search(text) if text.lstrip().startswith("<") else None
+    if opening and _ANSWER.search(text, 0, opening.start()):
+        opening = None
+    opening = opening or _PREPARATION.match(text)
+    spans = [Span(0, opening.end())] if opening else []
     start = depth = 0
-    for tag in _TAG.finditer(text):
+    for tag in _TAG.finditer(text, opening.end() if opening else 0):
         if text.endswith("`", 0, tag.start()) and text.startswith("`", tag.end()):
             continue
         if tag["opens"]:

@@ -37,7 +37,7 @@ class Documents:
         return [
             field.value
             for field in self._header(index)
-            if field.opener or field.key or not field.line or naming.kind_of(field.value)
+            if field.opener or field.key or not field.line or _could_be_a_name(field.value)
             if not naming.OTHER_COUNT.fullmatch(field.key)
         ]
 
@@ -71,6 +71,10 @@ class Documents:
             yield naming.pages_of(field.value) if is_page else _page_of_file(field.value)
 
 
+def _could_be_a_name(line: str) -> bool:
+    return bool(naming.kind_of(line)) or (line[0].isalpha() and naming.is_distinctive(line))
+
+
 def _page_of_file(name: str) -> range:
     document, pages = naming.split_place(name)
     return pages if naming.file_name(document) else range(0)
@@ -81,4 +85,6 @@ def _spellings(name: str) -> Iterator[str]:
     spellings = [name]
     if "." in name and (file := naming.file_name(document := naming.split_place(name)[0])):
         spellings += [document, file, file.rpartition(".")[0]]
-    return (key for key in map(naming.fold, spellings) if re.search(r"[^\d\0]", key))
+    return (
+        key for key in map(naming.fold, spellings) if re.search(r"[^\d\0]|\A\d\d?\0\d\d?\Z", key)
+    )

@@ -234,7 +234,7 @@ def overlap(one: Named, other: Named) -> bool:
 
 def _grouped(names: Sequence[str]) -> dict[str, tuple[int, ...]]:
     """The positions of each name that is not blank."""
-    alone = {name: (index,) for index, name in enumerate(names) if name}
+    alone: dict[str, tuple[int, ...]] = {name: (at,) for at, name in enumerate(names) if name}
     if len(alone) in (0, len(names)):
         return alone
     shared: dict[str, list[int]] = {name: [] for name in alone}

@@ -14,7 +14,7 @@ from citations.records import Chunk
 
 _LONGEST_HEADER = 600
 _LONGEST_FOOTER = 200
-_NUMBERED = re.compile(r"(\D{0,30}?)[\s.#:_-]*(\d{1,9})[^\d\s]{0,3}")
+_NUMBERED = re.compile(r"(\D{0,30}?)[\s.#:_-]*(\d{1,9})(?:(?![A-Za-z])[^\d\s]){0,3}")
 _NAMES_CHUNKS = re.compile(rf"(?:\w*_)?(?:{SOURCE_WORD}|index|marker|number)", re.IGNORECASE)
 _DESCRIBES = re.compile(r"\w*(?:title|date|name|heading|author|url|path)")
 _YEARS = range(1500, 2101)
@@ -26,7 +26,7 @@ _Slot = tuple[bool, str, str, str, int]
 class _Shown(NamedTuple):
     """One appearance of a chunk's text. A field's `line` is its distance from that text."""
 
-    index: int
+    chunk: int
     message: int
     before: list[Field]  # The nearest first, as in `after`.
     after: list[Field]
@@ -50,7 +50,7 @@ class Headers:
     def numbered(self) -> dict[int, tuple[int, ...]]:
         """The chunks under each number that the prompt shows."""
         _, labels = self._labels
-        steps = {label.number - label.shown.index for label in labels}
+        steps = {label.number - label.shown.chunk for label in labels}
         if steps in ({0}, {1}):
             # The prompt counts as the list does, which also numbers the chunks that it dropped.
             first = steps.pop()
@@ -60,7 +60,7 @@ class Headers:
         found: dict[int, dict[int, None]] = {}
         for shown, number, _ in labels:
             if shown.message == last[number]:
-                found.setdefault(number, {})[shown.index] = None
+                found.setdefault(number, {})[shown.chunk] = None
         return {number: tuple(indexes) for number, indexes in found.items()}
 
     @cached_property
@@ -80,7 +80,7 @@ class Headers:
             label = label_of.get(id(shown))
             header = [] if follows and not label else self._header(shown, label, follows)
             footer = shown.after if shown.has_footer or (follows and label) else []
-            found.setdefault(shown.index, []).extend(
+            found.setdefault(shown.chunk, []).extend(
                 field for field in (*header[::-1], *footer) if field is not label
             )
         return found
@@ -148,7 +148,7 @@ class Headers:
         numbers = [label.number for label in labels]
         is_marked = opener in ("[", "【", "{{") or bool(_NAMES_CHUNKS.fullmatch(words or key))
         is_count = max(numbers) <= len(self._chunks)
-        are_ids = all(self._chunks[shown.index].chunk_id == it.value for shown, _, it in labels)
+        are_ids = all(self._chunks[shown.chunk].chunk_id == it.value for shown, _, it in labels)
         varies = len(labels) == 1 or len(set(numbers)) > 1
         if 2 * len(labels) <= len(self._shown) or all(number in _YEARS for number in numbers):
             return ()
@@ -165,7 +165,7 @@ class Headers:
             return shown.before[:reach] + [it for it in above if _DESCRIBES.fullmatch(it.key)]
         if not shown.before:
             return []
-        title = normalise(self._chunks[shown.index].title)
+        title = normalise(self._chunks[shown.chunk].title)
         header = []
         for field in _up_to_an_empty_line(shown.before, shown.before[0].line):
             if field.value != title and (_is_sentence(field) or (follows and field.line)):
