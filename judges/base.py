@@ -41,6 +41,7 @@ class Judgement:
     seconds: float = 0.0
     input_tokens: int | None = None
     output_tokens: int | None = None
+    may_recover: bool = False  # An error that asking again later might mend.
 
 
 class JudgeError(Exception):

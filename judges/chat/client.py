@@ -14,7 +14,9 @@ _REJECTIONS = {
     Fault.TOO_LONG: "The text is too long for the model.",
     Fault.FILTERED: "The endpoint's content filter blocked the text.",
     Fault.UNKNOWN: "The endpoint rejected this text, though it takes others.",
+    Fault.CHOKED: "The endpoint fails or times out on this text, though it answers others.",
 }
+_HARMLESS = "Hello."
 # Each match costs a token or more. Scripts without spaces count one for every two characters.
 _TOKEN = re.compile(
     r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|\d{1,3}|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+"
@@ -45,7 +47,9 @@ class Client:
         """Give up each optional parameter that the endpoint blames, and remember what worked."""
         protocol, refused = self.connection.protocol, self._refused
         while True:
-            result = self.connection.post(protocol.body(self.model, request, refused))
+            body = protocol.body(self.model, request, refused)
+            harmless = protocol.body(self.model, replace(request, user=_HARMLESS), refused)
+            result = self.connection.post(body, harmless)
             if isinstance(result, Reply):
                 self._refused |= refused
                 return result
@@ -60,12 +64,13 @@ class Client:
         if failure.fault is Fault.UNKNOWN:
             # Only a harmless text can tell: one odd passage must not pause the judge,
             # and one wrong setting must not fill the queue with errors.
-            trial = self._send(replace(request, user="Hello."))
+            trial = self._send(replace(request, user=_HARMLESS))
             if isinstance(trial, Failure):
                 raise self._setup_error(trial)
         elif failure.fault not in _REJECTIONS:
             raise self._setup_error(failure)
-        return Reply(failure.message, Stop.REJECTED, _REJECTIONS[failure.fault])
+        problem, may_recover = _REJECTIONS[failure.fault], failure.fault is Fault.CHOKED
+        return Reply(failure.message, Stop.REJECTED, problem, may_recover=may_recover)
 
     def _setup_error(self, failure: Failure) -> JudgeSetupError:
         variable = self.connection.settings.variable

@@ -12,9 +12,17 @@ from typing import Any
 import httpx
 
 from judges.base import JudgeUnavailableError
-from judges.chat.failures import Failure, Fault, classify, error_in, retry_after
+from judges.chat.failures import (
+    Failure,
+    Fault,
+    classify,
+    error_in,
+    retry_after,
+    upstream_error,
+    words_of,
+)
 from judges.chat.messages import Reply
-from judges.chat.protocols import PROTOCOLS, Json, as_object
+from judges.chat.protocols import OUT_OF_TOKENS, PROTOCOLS, Azure, Json, as_object
 from judges.chat.settings import Settings
 from judges.text import sendable
 
@@ -34,26 +42,51 @@ def _certificates() -> ssl.SSLContext:
 class Connection:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.protocol = PROTOCOLS[settings.protocol]
+        version = settings.api_version
+        self.protocol = Azure(version) if version else PROTOCOLS[settings.protocol]
         self.address = self.protocol.address(settings.url)
         self._slots = threading.BoundedSemaphore(settings.concurrency)
         self._opening = threading.Lock()
         self._client: httpx.Client | None = None
 
-    def post(self, body: Json) -> Reply | Failure:
-        """Raises `JudgeUnavailableError` for an outage that a few seconds did not mend."""
+    def post(self, body: Json, harmless: Json) -> Reply | Failure:
+        """Raises `JudgeUnavailableError` for an outage that a few seconds did not mend.
+
+        `harmless` is the same request with a text that no endpoint should fail on. It tells an
+        outage from a text that the endpoint chokes on, which must not hold up the others.
+        """
         backoffs = list(BACKOFF_SECONDS)
+        untried = body != harmless
         with self._slots:  # Held while waiting too, so that a rate limit slows every thread.
-            while True:
-                result = self._post_once(body)
-                if isinstance(result, Reply) or result.fault is not Fault.OUTAGE:
-                    return result
-                asked = result.retry_after or 0
-                if not result.retry or not backoffs or asked > LONGEST_WAIT_SECONDS:
-                    message = f"{self.address} is unavailable. {result.message}"
-                    raise JudgeUnavailableError(message, result.retry_after)
+            started = time.monotonic()
+            while failure := _as_outage(result := self._post_once(body)):
+                if untried and _may_be_the_text(failure):
+                    untried = False
+                    if not _as_outage(self._post_once(harmless)):
+                        return self._insist(body, failure, started)
+                    backoffs = backoffs[1:]  # That call took the place of a retry.
+                asked = failure.retry_after or 0
+                if not failure.retry or not backoffs or asked > LONGEST_WAIT_SECONDS:
+                    raise self._unavailable(failure)
                 backoff = backoffs.pop(0) * random.uniform(0.75, 1)
-                time.sleep(backoff if result.retry_after is None else asked)
+                time.sleep(backoff if failure.retry_after is None else asked)
+            return result
+
+    def _insist(self, body: Json, failure: Failure, started: float) -> Reply | Failure:
+        """Retry with no backoff, since the endpoint is up. Two time-outs are enough."""
+        for _ in BACKOFF_SECONDS:
+            if not failure.retry or time.monotonic() - started >= 2 * self.settings.timeout:
+                break
+            time.sleep(failure.retry_after or 0)
+            if not (again := _as_outage(result := self._post_once(body))):
+                return result
+            if not _may_be_the_text(failure := again):
+                raise self._unavailable(failure)
+        return replace(failure, fault=Fault.CHOKED)
+
+    def _unavailable(self, failure: Failure) -> JudgeUnavailableError:
+        message = f"{self.address} is unavailable. {failure.message}"
+        return JudgeUnavailableError(message, failure.retry_after)
 
     def _pool(self) -> httpx.Client:
         with self._opening:
@@ -89,8 +122,7 @@ class Connection:
     def _read(self, response: httpx.Response, text: str) -> Reply | Failure:
         body, status = _parse(text), response.status_code
         error = error_in(body)
-        if response.is_success and as_object(body).get("error"):
-            # Gateways report an upstream failure inside a 200.
+        if response.is_success and upstream_error(as_object(body)):
             status = error["code"] if type(error.get("code")) is int else 502
         elif response.is_success:
             if reply := self.protocol.read(as_object(body)):
@@ -98,13 +130,17 @@ class Connection:
                 return replace(reply, text=hide(reply.text), problem=hide(reply.problem)[:300])
             if body is None and not text.lstrip().startswith("<"):
                 return self._outage("The reply was not whole JSON.")
-        said = self._showable(str(error.get("message") or text or response.reason_phrase))
+        said = self._showable(words_of(error) or text or response.reason_phrase)
+        fault, message = classify(status, error, said), f"HTTP {status}: {said}"
+        if fault is Fault.NO_ROOM:
+            return Reply(message, *OUT_OF_TOKENS)
         return Failure(
-            classify(status, error, said),
-            f"HTTP {status}: {said}",
+            fault,
+            message,
             parameter=str(error.get("param") or ""),
             retry_after=retry_after(response.headers),
             retry=response.headers.get("x-should-retry") != "false",
+            is_rate_limit=status == 429,
         )
 
     def _outage(self, message: str) -> Failure:
@@ -114,6 +150,14 @@ class Connection:
         # The key is hidden before the last cut, which could leave too little of it to recognise.
         message = " ".join(sendable(message).split()[:200])
         return self.settings.hide_key_traces(message)[:500]
+
+
+def _as_outage(result: Reply | Failure) -> Failure | None:
+    return result if isinstance(result, Failure) and result.fault is Fault.OUTAGE else None
+
+
+def _may_be_the_text(outage: Failure) -> bool:
+    return not outage.is_rate_limit and (outage.retry_after or 0) <= LONGEST_WAIT_SECONDS
 
 
 def _parse(text: str) -> Any:

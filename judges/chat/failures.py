@@ -1,5 +1,6 @@
 """What a failed call means: wait, call a person, or give up on this one text."""
 
+import json
 import math
 import re
 from dataclasses import dataclass
@@ -21,10 +22,13 @@ _TOO_LONG = re.compile(
     r"context[_ ](?:length|size|window)|(?:prompt|input) is too long|request[_ ]too[_ ]large"
 )
 _FILTERED = re.compile(r"content[_ ](?:filter|policy|management)|invalid_prompt|was flagged")
+_NO_ROOM = re.compile(r"could not finish the message because max_tokens")
 
 
 class Fault(Enum):
     OUTAGE = auto()
+    CHOKED = auto()  # As an outage, but for this text alone.
+    NO_ROOM = auto()  # The reply's token limit, which is not the text's fault.
     QUOTA = auto()
     KEY = auto()
     ADDRESS = auto()
@@ -40,6 +44,7 @@ class Failure:
     parameter: str = ""
     retry_after: float | None = None
     retry: bool = False
+    is_rate_limit: bool = False
 
     def names(self, parameter: str) -> bool:
         """Whether the endpoint blames this parameter of the request."""
@@ -52,8 +57,23 @@ class Failure:
 def error_in(body: Any) -> dict[str, Any]:
     """The error object of a body, in whichever envelope it came."""
     body = as_object(body[0] if isinstance(body, list) and body else body)
-    error = body.get("error") or body
+    error = upstream_error(body) or body
     return error if isinstance(error, dict) else {"message": error}
+
+
+def upstream_error(body: dict[str, Any]) -> Any:
+    """A failure that a gateway reports inside a 200, for the whole body or for its choice."""
+    choices = body.get("choices")
+    choice = as_object(choices[0]) if isinstance(choices, list) and choices else {}
+    unexplained = "The reply ended in an error." if choice.get("finish_reason") == "error" else None
+    return body.get("error") or choice.get("error") or unexplained
+
+
+def words_of(error: dict[str, Any]) -> str:
+    """OpenRouter's own message may say nothing, and it passes the provider's on beside it."""
+    raw = as_object(error.get("metadata")).get("raw") or ""
+    parts = (error.get("message") or "", raw if isinstance(raw, str) else json.dumps(raw))
+    return " ".join(map(str, parts)).strip()
 
 
 def classify(status: int, error: dict[str, Any], message: str) -> Fault:
@@ -65,6 +85,8 @@ def classify(status: int, error: dict[str, Any], message: str) -> Fault:
     words = " ".join([*map(str, codes), message]).lower()
     if status == 402 or _SPENT.search(words):
         return Fault.QUOTA
+    if _NO_ROOM.search(words):
+        return Fault.NO_ROOM
     if status == 413 or _TOO_LONG.search(words):
         return Fault.TOO_LONG
     if status < 500 and _FILTERED.search(words):

@@ -79,6 +79,7 @@ class ChatJudge:
             seconds=time.monotonic() - started,
             input_tokens=_total(reply.input_tokens for reply in replies),
             output_tokens=_total(reply.output_tokens for reply in replies),
+            may_recover=last.may_recover,
         )
 
     def _ask(self, question: str) -> list[Reply]:

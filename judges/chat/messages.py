@@ -20,7 +20,7 @@ class Stop(StrEnum):
     FINISHED = "finished"
     LENGTH = "length"  # The reply ran out of tokens.
     UNFINISHED = "unfinished"  # The model refused, or stopped for another reason.
-    REJECTED = "rejected"  # The endpoint will not take this text whole; asking again is no use.
+    REJECTED = "rejected"  # The endpoint will not take this text whole; asking again now is no use.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,3 +31,4 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     sent: str = ""
+    may_recover: bool = False  # Rejected by a failure, which might pass, and not by a rule.

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from judges.chat.messages import Reply, Request, Stop
 
 Json = dict[str, Any]
+OUT_OF_TOKENS = (Stop.LENGTH, "The reply was cut off at its token limit.")
 
 
 class ChatProtocol(Protocol):
@@ -67,6 +68,19 @@ class OpenAI:
             input_tokens=_tokens(usage, "prompt_tokens"),
             output_tokens=_tokens(usage, "completion_tokens"),
         )
+
+
+class Azure(OpenAI):
+    """A deployment of Azure OpenAI, which takes a bearer token only from Entra."""
+
+    def __init__(self, api_version: str) -> None:
+        self.api_version = api_version
+
+    def address(self, url: str) -> str:
+        return f"{super().address(url)}?api-version={self.api_version}"
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {"api-key": key} if key else {}
 
 
 class Anthropic:
@@ -133,7 +147,7 @@ def _ending(reason: Any) -> tuple[Stop, str]:
         case None | "" | "stop" | "eos" | "eos_token" | "end_turn" | "stop_sequence":
             return Stop.FINISHED, ""
         case "length" | "max_tokens":
-            return Stop.LENGTH, "The reply was cut off at its token limit."
+            return OUT_OF_TOKENS
         case "refusal":
             return Stop.UNFINISHED, "The model refused to answer."
         case "content_filter":

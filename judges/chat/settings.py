@@ -13,6 +13,7 @@ from judges.chat.protocols import PROTOCOLS
 
 HIDDEN = "[key]"
 _PIECE = 8  # A run of this many characters of a key is hidden. Shorter keys are placeholders.
+_API_VERSION = re.compile(r"api-version=([\w.-]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Settings:
     proxy: str = field(repr=False)
     concurrency: int
     timeout: float
+    api_version: str = ""  # Of an Azure deployment.
 
     def variable(self, suffix: str) -> str:
         return _variable(self.protocol, suffix)
@@ -59,16 +61,21 @@ def read_settings(protocol: str, environ: Mapping[str, str]) -> Settings:
     if not re.fullmatch(r"[!-~]*", key):
         raise JudgeSetupError(f"{key_name} holds a space or a character that no key has.")
     address = _address(url_name, url or PROTOCOLS[protocol].default_url)
-    if address.userinfo or address.query or address.fragment:
+    azure = _API_VERSION.fullmatch(address.query.decode()) if protocol == "openai" else None
+    if address.userinfo or address.fragment or (address.query and not azure):
         # Addresses are logged and shown, so they may not carry secrets.
-        raise JudgeSetupError(f"{url_name} may not hold a password, ? or #. Use {key_name}.")
+        raise JudgeSetupError(
+            f"{url_name} may not hold a password, ? or #, apart from Azure OpenAI's "
+            f"?api-version=VERSION. Use {key_name}."
+        )
     return Settings(
         protocol=protocol,
-        url=str(address).rstrip("/"),
+        url=str(address.copy_with(query=None)).rstrip("/"),
         key=key,
         proxy=proxy and str(_address("REVIEWQUEUE_JUDGE_PROXY", proxy)),
         concurrency=math.ceil(_positive(environ, "REVIEWQUEUE_JUDGE_CONCURRENCY", 4)),
         timeout=_positive(environ, "REVIEWQUEUE_JUDGE_TIMEOUT", 60),
+        api_version=azure[1] if azure else "",
     )
 
 

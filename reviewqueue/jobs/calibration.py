@@ -40,9 +40,11 @@ def judge_stored(surface_id: int, after: int) -> None:
         stale = _stale(standing, up_to_date)
         # A person's word stands, whatever the new version says.
         settled = {pk: c for pk, c in stale.items() if c.is_decided or pk in found_unsupported}
-        _count_only(asker, standing, settled)
+        with asker.one_of_many():
+            _count_only(asker, standing, settled)
         if again := sorted(stale.keys() - settled.keys()):
             owed.append(judging.job("judge", standing.answer, judging.AGAIN, again=again))
+    asker.wait_for_bad_texts()
     jobs.enqueue_all([*owed, thresholds.stored_job(surface_id, after=batch[-1])])
 
 
@@ -83,8 +85,10 @@ def try_samples(name: str, reference: Sequence[int | None], after: int) -> None:
         by_answer[sample.citation.claim.answer if sample.citation else None].append(sample)
     for answer, samples in by_answer.items():
         pairs = {sample.pk: pair_of(sample) for sample in samples}
-        said = asker.ask(pairs.values(), answer)
-        comparisons.keep_trials(asker.judge.version, {pk: said[it] for pk, it in pairs.items()})
+        with asker.one_of_many():
+            said = asker.ask(pairs.values(), answer)
+            comparisons.keep_trials(asker.judge.version, {pk: said[it] for pk, it in pairs.items()})
+    asker.wait_for_bad_texts()
     comparisons.owe_trials(name, chosen, after=batch[-1].pk)
 
 

@@ -18,7 +18,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from judges.base import Pair
 
-PATHS = {"/v1/chat/completions": "openai", "/v1/messages": "anthropic"}
+PATHS = {
+    "/v1/chat/completions": "openai",
+    "/openai/deployments/test/chat/completions": "openai",
+    "/v1/messages": "anthropic",
+}
 
 
 @dataclass
@@ -62,6 +66,10 @@ class Request:
     headers: dict
     body: dict
     at: float = field(default_factory=time.monotonic)
+
+    @property
+    def protocol(self):
+        return PATHS.get(self.path.partition("?")[0])
 
     @property
     def pair(self):
@@ -130,11 +138,11 @@ class Endpoint:
         tokens = step.input_tokens
         if tokens is None:
             tokens = len(json.dumps(request.body, ensure_ascii=False)) // 3
-        write = _openai_body if PATHS[request.path] == "openai" else _anthropic_body
+        write = _openai_body if request.protocol == "openai" else _anthropic_body
         return Respond(200, write(step, tokens))
 
     def _next_step(self, request):
-        if request.path not in PATHS:
+        if not request.protocol:
             return error(404, "No such route.")
         if callable(self.script):
             step = self.script(request.pair)

@@ -72,7 +72,31 @@ def test_an_endpoint_may_forbid_retrying(ask, endpoint):
     endpoint.script = [error(500, headers={"x-should-retry": "false"})]
     with pytest.raises(JudgeUnavailableError):
         ask()
-    assert len(endpoint.requests) == 1
+    assert endpoint.pairs == [PAIR, None]
+
+
+@pytest.mark.parametrize(
+    ("step", "tries"),
+    [
+        (error(500), 3),
+        (Respond(0), 3),
+        (error(500, headers={"x-should-retry": "false"}), 1),
+        (Say("yes", delay=30), 2),
+    ],
+)
+def test_a_text_that_fails_while_others_are_answered_is_no_outage(ask, endpoint, step, tries):
+    endpoint.script = lambda pair: step if pair else "Hello."
+    judgement = ask(REVIEWQUEUE_JUDGE_TIMEOUT="0.5" if step.delay else "")
+    assert (judgement.support, judgement.may_recover) == ("error", True)
+    assert "answers others" in judgement.detail
+    assert (endpoint.pairs.count(PAIR), endpoint.pairs.count(None)) == (tries, 1)
+
+
+def test_a_rate_limit_is_never_blamed_on_the_text(ask, endpoint):
+    endpoint.script = lambda pair: error(429) if pair else "Hello."
+    with pytest.raises(JudgeUnavailableError):
+        ask()
+    assert endpoint.pairs == [PAIR] * 3
 
 
 def test_a_time_out_is_an_outage(ask, endpoint):
