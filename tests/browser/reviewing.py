@@ -22,11 +22,19 @@ def shown_entry(page):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
+        page.last_key = key
+
+
+def read(page):
+    """Long enough that the same key, or a click in the same place, is no accidental repeat."""
+    page.wait_for_timeout(450)
 
 
 def decide(page, keys, said):
     """Press the keys, and wait until the page confirms the decision on the entry it showed."""
     entry = shown_entry(page)
+    if keys[0] == getattr(page, "last_key", None):
+        read(page)
     press(page, *keys)
     expect(page.locator(".last")).to_contain_text(f"{said} #{entry.pk}")
     entry.refresh_from_db()
