@@ -18,8 +18,9 @@ _GAP = re.compile(
 _LETTER_AND_NUMBER = re.compile(r"([A-Z])(\d{1,3})")
 _GROUP = re.compile(r"([^\s\d(),;][^\d(),;]{0,40}?) ?\(([^()]+)\)")
 _NAMES_NOTHING = re.compile(r"\+ ?more|etc\.?|none|n/a|x|sic|", re.IGNORECASE)
-_LINE_NUMBERS = re.compile(r":L?\d+(?:-L?\d+)?\Z|#L\d+(?:-L?\d+)?\Z")
+_LINE_NUMBERS = re.compile(r"(?<=\D):L?\d+(?:-L?\d+)?\Z|#L\d+(?:-L?\d+)?\Z")
 _SOURCE_WORD = re.compile(rf"(?:\A|\W){naming.SOURCE_WORD}\W*\Z", re.IGNORECASE)
+_EMPHASIS = re.compile(r"`|(?<!\w)\*++(?=\w)|(?<=\w)\*++(?!\w)")
 _QUOTED = re.compile(r"""[:,]\s?["“„«].*""")
 
 
@@ -35,7 +36,7 @@ class Item(NamedTuple):
 
 def read_items(body: str, handles: Handles) -> list[Item]:
     """Each name of a list. A name may hold commas, so the longest that is known wins."""
-    body = body.replace("`", "").replace("*", "")
+    body = _EMPHASIS.sub("", body)
     if whole := handles.find(body):
         return [Item(body, "", whole)]
     if not re.search(r"\w", body):

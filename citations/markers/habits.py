@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from citations.markers.contents import Item
-from citations.markers.pieces import Piece, Purpose, ends_a_sentence
+from citations.markers.pieces import Piece, Purpose
+from citations.markers.source_lists import looks_like_a_title
 from citations.provenance import naming
 from citations.provenance.handles import Handles
 from citations.stems import FUNCTION_WORDS
@@ -139,7 +140,8 @@ class Habits:
         if kind != "author and year" and self._is_said_by_a_chunk(item):
             return False
         if kind == "title":
-            return (piece.opener, kind) in self._kinds and ends_a_sentence(self._text, piece.span)
+            is_last = self._text.startswith(".", piece.span.end)
+            return is_last and (piece.opener, kind) in self._kinds and looks_like_a_title(item.name)
         is_known = self._handles.is_of_the_series(item.name)
         if kind.startswith(naming.SERIES):
             return is_known or (piece.opener, kind) in self._kinds

@@ -18,7 +18,7 @@ _BASE = re.compile(
     r"|(?:met(?:er|re)|second|inche)s?|[-+=*/^][\w ]{1,8}\)|\n|\d )\Z"
 )
 _NUMBER_OF_SOMETHING = re.compile(
-    r"(?:[A-Za-z\d]|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eq|equation|formula"
+    r"(?:[A-Za-z\d]|\([a-z]\)|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eq|equation|formula"
     r"|paragraph|subsection|clause|step|point|item|option|and|or)s?\.? )\Z",
     re.IGNORECASE,
 )
@@ -41,7 +41,7 @@ def is_exponent(text: str, span: Span) -> bool:
     """Whether raised digits are a power (`m²`), an isotope (`¹⁴C`) or a charge (`Ca²⁺`)."""
     before = text[max(0, span.start - _LOOK_BACK) : span.start]
     after = text[span.end : span.end + 1]
-    if not before or before[-1] in "⁻⁺" or after in {"⁺", "⁻", "⁄"}:
+    if not before or before[-1] in "⁻⁺-" or after in {"⁺", "⁻", "⁄"}:
         return True
     if before[-1] >= "\u2e80":  # Scripts without spaces have no short unit names.
         return False

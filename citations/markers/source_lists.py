@@ -46,6 +46,8 @@ def source_lines(lines: Sequence[Line], handles: Handles) -> set[int]:
     first = end = len(lines) - _ends_with_a_remark(lines, handles)
     while first > 1 and (first - 1 in found or _is_entry(lines[first - 1], handles)):
         first -= 1
+    amounts = _with_amounts(lines[first:end], handles)
+    first += amounts[-1] + 1 if amounts else 0
     closing = lines[first:end]
     repeats = any(first_use.get(name, first) < first for line in closing for name in line.cited)
     is_headed = first > 1 and _is_heading(lines[first - 1])
@@ -102,11 +104,9 @@ def _is_entry(line: Line, handles: Handles) -> bool:
     if len(line.text) > _LONGEST_ENTRY or line.block.kind not in (Kind.TEXT, Kind.ROW):
         return False
     words = line.bare.replace(MARK, " ").strip(" :-–*_|")
-    if _counts_what_a_chunk_counts(words, handles) and not _names_sources(words, handles):
-        return False
     if line.block.kind is Kind.ROW:
         cells = [cell.strip() for cell in line.bare.strip(" |").split("|")]
-        names = (_names_sources(it, handles) or _looks_like_a_title(it) for it in cells[1:2])
+        names = (_names_sources(it, handles) or looks_like_a_title(it) for it in cells[1:2])
         return cells[0] == MARK and any(names) and not _is_from_a_chunk(cells[1], handles)
     if not _WORD.search(words):
         return bool(line.cited) and (line.block.is_item or "](" in line.text)
@@ -115,7 +115,7 @@ def _is_entry(line: Line, handles: Handles) -> bool:
         return not is_subject and not _is_from_a_chunk(words, handles)
     if LINK.fullmatch(words) or _names_sources(words, handles):
         return True
-    return bool(line.cited) and _looks_like_a_title(words) and not _is_from_a_chunk(words, handles)
+    return bool(line.cited) and looks_like_a_title(words) and not _is_from_a_chunk(words, handles)
 
 
 def _names_sources(words: str, handles: Handles) -> bool:
@@ -130,11 +130,11 @@ def _names_sources(words: str, handles: Handles) -> bool:
         return True
     others = [part for part in parts if not is_source(part)]
     return len(others) < len(parts) and all(
-        not _WORD.search(_DETAILS.sub("", part)) or _looks_like_a_title(part) for part in others
+        not _WORD.search(_DETAILS.sub("", part)) or looks_like_a_title(part) for part in others
     )
 
 
-def _looks_like_a_title(words: str) -> bool:
+def looks_like_a_title(words: str) -> bool:
     long = [word for word in _WORD.findall(_DETAILS.sub("", words)) if len(word) > 3]
     return (
         bool(long)
@@ -148,11 +148,16 @@ def _is_from_a_chunk(words: str, handles: Handles) -> bool:
     return not handles.find(words) and any(words in chunk.text[1:] for chunk in handles.chunks)
 
 
-def _counts_what_a_chunk_counts(words: str, handles: Handles) -> bool:
-    """Whether a line has "54 sacks" where a chunk has "45 sacks", which a title hardly does."""
-    counted = set(_COUNTED.findall(words.casefold()))
-    texts = (chunk.text.casefold() for chunk in handles.chunks)
-    return bool(counted) and any(counted.intersection(_COUNTED.findall(text)) for text in texts)
+def _with_amounts(lines: Sequence[Line], handles: Handles) -> list[int]:
+    """The lines that have "54 sacks" where a chunk has "45 sacks", which a title hardly does."""
+    texts = (chunk.text.casefold() for chunk in handles.chunks if lines)
+    counted = {thing for text in texts for thing in _COUNTED.findall(text)}
+    return [
+        at
+        for at, line in enumerate(lines)
+        if counted.intersection(_COUNTED.findall(line.bare.casefold()))
+        and not _names_sources(line.bare.replace(MARK, " ").strip(), handles)
+    ]
 
 
 def _are_sentences(lines: Sequence[Line]) -> bool:

@@ -139,6 +139,8 @@ def test_an_author_named_in_the_sentence_is_a_marker():
         "(Over 2 years)",
         "(`mill.grind`)",
         "(Great Britain)",
+        "(1:30)",
+        "under clause 4(a)(1)",
     ],
 )
 def test_an_ordinary_aside_or_link_is_no_citation(aside):
