@@ -85,6 +85,8 @@ def _refuse_unless_free(
         )
     if entry.state == Entry.State.SUPERSEDED:
         raise ConflictError(f"Entry {entry} was closed by a later verdict.")
+    if entry.state == Entry.State.ERASED:
+        raise ConflictError(f"Entry {entry} was closed when its text was erased.")
     if held := next((other for other in on_claim if other.is_held_against(reviewer)), None):
         raise ConflictError(f"Entry {entry} is held by {held.holder}, who is reviewing its claim.")
 

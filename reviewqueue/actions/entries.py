@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Value
+from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -84,6 +84,13 @@ def supersede(entries: Sequence[Entry]) -> None:
         decision=None,
         holder=None,
         held_until=None,
+    )
+
+
+def close_erased(entries: QuerySet[Entry]) -> None:
+    """Nobody can decide what nobody can read. They were failures, so they still count as such."""
+    entries.filter(state=Entry.State.OPEN, answer__erased_at__isnull=False).update(
+        state=Entry.State.ERASED, closed_at=timezone.now(), holder=None, held_until=None
     )
 
 

@@ -8,8 +8,10 @@ from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from citations.records import Kind
 from reviewqueue import locks
-from reviewqueue.actions import deliveries, history, reports
+from reviewqueue.actions import deliveries, entries, history, jobs, reports, strays
+from reviewqueue.actions.strays import ERASED
 from reviewqueue.errors import ConflictError
 from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import (
@@ -22,7 +24,6 @@ from reviewqueue.models import (
     Event,
     Job,
     Judgement,
-    RefusedRecord,
     Sample,
     Upload,
     User,
@@ -32,26 +33,25 @@ from reviewqueue.queries.erasure import Copies, unused
 from reviewqueue.queries.standing import standings_of
 from reviewqueue.roles import Right
 
-ERASED = "[erased]"  # Stands in for claims and answers, so that every list and export says so.
+LOG_JOB = "empty_write_ahead_log"
 _CONTENTS_AT_ONCE = 5_000
+_LOG_PATIENCE_MS = 100  # Every writer waits for as long as emptying the log does.
 
 
 def erase(copies: Copies, admin: User | None) -> None:
     """`admin` is None on the command line. Erasing again takes the notes written since."""
     if admin:
         admin.require(Right.ADMINISTER)
+    for stray in copies.strays:
+        if stray.upload.state == Upload.State.RUNNING:
+            raise ConflictError(
+                f"Nothing was erased: the file {stray.upload} is being imported, and holds "
+                "this request. Try again when that has ended."
+            )
+    strays.remove(copies.strays)
     with transaction.atomic():
         surfaces = copies.surfaces
         blank_requests((one.pk for one in surfaces), {one.request_key for one in copies.answers})
-        files = Upload.objects.filter(pk__in=[upload.pk for upload in copies.uploads])
-        for upload in files.select_for_update():
-            if upload.state != Upload.State.PREVIEW:
-                raise ConflictError(
-                    f"Nothing was erased: the file {upload.name} is being imported, and may hold "
-                    "this request. Try again when that has ended."
-                )
-        files.delete()
-        blank_refusals(RefusedRecord.objects.filter(pk__in=copies.refusals))
         where = f" on {', '.join(map(str, surfaces))}" if surfaces else ""
         summary = f"Erased the request {copies.request_id}{where}: {copies}"
         only = surfaces[0] if len(surfaces) == 1 else None
@@ -59,15 +59,27 @@ def erase(copies: Copies, admin: User | None) -> None:
     empty_write_ahead_log()
 
 
-def blank_refusals(refusals: QuerySet[RefusedRecord]) -> int:
-    return refusals.exclude(line=b"").update(message=ERASED, line=b"")
-
-
 def empty_write_ahead_log() -> None:
     """SQLite keeps the earlier versions of pages there, text and all."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if not try_emptying_log() and not Job.objects.filter(kind=LOG_JOB, lease=None).exists():
+        jobs.enqueue(LOG_JOB, Job.Lane.INTAKE, {})
+
+
+def try_emptying_log() -> bool:
+    """False while a long read, such as a backup, still needs the earlier pages."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return True
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "PRAGMA wal_checkpoint(PASSIVE)"
+        )  # This does the copying, and blocks nobody.
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {_LOG_PATIENCE_MS}")
+        try:
+            was_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+    return not was_busy
 
 
 @transaction.atomic
@@ -80,12 +92,14 @@ def blank_requests(surface_ids: Iterable[int], request_keys: Collection[int]) ->
     released = list(_blank_records(ids) | _blank_results(ids))
     for start in range(0, len(released), _CONTENTS_AT_ONCE):
         unused(released[start : start + _CONTENTS_AT_ONCE]).update(sha256="", data=b"", size=0)
+    entries.close_erased(Entry.objects.filter(request_key__in=request_keys))
     deliveries.forget(request_keys)
     _forget_examples(answers)
     # The only job that carries text. The others find their answer erased, and end.
     rechecks = Job.objects.filter(kind="recheck").values_list("pk", "arguments")
     Job.objects.filter(pk__in=[pk for pk, about in rechecks if about["answer_id"] in ids]).delete()
-    reports.recount(standings_of(ids))  # Verdicts that were pending will not come now.
+    logged = answers.filter(kind=Kind.ANSWER).values_list("pk", flat=True)
+    reports.recount(standings_of(logged))  # Verdicts that were pending will not come now.
 
 
 def _forget_examples(answers: QuerySet[Answer]) -> None:

@@ -78,6 +78,7 @@ def _reopen(undone: list[Decision]) -> None:
         state=Entry.State.OPEN, decision=None, closed_at=None
     )
     _restore_remaining([decision.entry_id for decision in undone])
+    entries.close_erased(Entry.objects.filter(pk__in=[entry.pk for entry in closed]))
 
 
 def _restore_remaining(entry_ids: list[int]) -> None:

@@ -1,13 +1,13 @@
 """Files sent from the import page. They wait in the database until a job has read them."""
 
 from collections.abc import Mapping
-from itertools import count
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from citations.formats import refused_line
+from citations.formats.streams import Readable
 from reviewqueue.actions import history, intake, jobs
 from reviewqueue.errors import ConflictError
 from reviewqueue.misreadings import SurfaceSigns
@@ -22,14 +22,16 @@ def receive(file: "UploadedFile[bytes]", user: User) -> Upload:
     user.require(Right.IMPORT)
     upload = Upload.objects.create(user=user, name=file.name or "upload", size=file.size or 0)
     try:
-        for index in count():
-            if not (data := file.read(PART_BYTES)):
-                break
-            UploadPart.objects.create(upload=upload, index=index, data=data)
+        keep_parts(upload, file)
     except Exception:
         upload.delete()
         raise
     return upload
+
+
+def keep_parts(upload: Upload, file: Readable) -> None:
+    for index, data in enumerate(iter(lambda: file.read(PART_BYTES), b"")):
+        UploadPart.objects.create(upload=upload, index=index, data=data)
 
 
 @transaction.atomic

@@ -66,7 +66,8 @@ class PolicyForm(forms.Form):
         label="Days to keep evidence",
         min_value=1,
         max_value=36_500,
-        help_text="Older prompts, passages and claims are erased for good; counts stay. "
+        help_text="Older prompts, passages and claims are erased for good, those stored "
+        "already too; rates stay. "
         "Leave it empty to keep them for ever.",
     )
     override_reason = Text(

@@ -1,10 +1,11 @@
 from collections.abc import Callable
 
-from reviewqueue.actions import retention
+from reviewqueue.actions import erasure, retention
 from reviewqueue.jobs.waiting import WaitError
 from reviewqueue.models import Surface
 
 _REST_SECONDS = 3_600
+_LOG_RETRY_SECONDS = 15
 
 
 def apply_retention(surface_id: int) -> None:
@@ -14,4 +15,12 @@ def apply_retention(surface_id: int) -> None:
         raise WaitError(0 if retention.erase_expired(surface) else _REST_SECONDS)
 
 
-HANDLERS: dict[str, Callable[..., None]] = {retention.JOB: apply_retention}
+def empty_write_ahead_log() -> None:
+    if not erasure.try_emptying_log():
+        raise WaitError(_LOG_RETRY_SECONDS)
+
+
+HANDLERS: dict[str, Callable[..., None]] = {
+    retention.JOB: apply_retention,
+    erasure.LOG_JOB: empty_write_ahead_log,
+}

@@ -89,7 +89,14 @@ class Answer(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["request_key", "identity"], name="answer_once")
         ]
-        indexes = [models.Index(fields=["surface", "given_at"], name="answer_by_date")]
+        indexes = [
+            models.Index(fields=["surface", "given_at"], name="answer_by_date"),
+            models.Index(
+                fields=["request_key"],
+                condition=models.Q(erased_at__isnull=False),
+                name="answer_erased",
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.request_id

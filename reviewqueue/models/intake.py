@@ -22,6 +22,8 @@ class Upload(models.Model):
     added = models.PositiveIntegerField(default=0)
     duplicates = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
+    surfaces = ExactJSON(default=list)  # The names of those that its records went to.
+    headers = ExactJSON(default=list)  # To know a corrected copy of the file by.
     own_reasons = ExactJSON(default=list)
     signs = ExactJSON(default=dict)  # Of a misreading, by surface. Its examples are evidence.
     error = ExactText(blank=True)

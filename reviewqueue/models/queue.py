@@ -35,6 +35,7 @@ class Entry(models.Model):
         REPAIRED = "repaired"
         ESCALATED = "escalated"
         SUPERSEDED = "superseded"  # A later verdict closed it; nobody decided.
+        ERASED = "erased"  # Its text was erased before anybody decided.
 
     surface = models.ForeignKey(Surface, models.PROTECT, related_name="entries", db_index=False)
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="entries")
@@ -112,6 +113,9 @@ class Entry(models.Model):
             models.Index(fields=["reason", "given_at"], condition=_OPEN, name="open_by_reason"),
             models.Index(
                 fields=["given_at", "reason", "state"], condition=~_OPEN, name="closed_by_date"
+            ),
+            models.Index(
+                fields=["request_key"], condition=models.Q(state="repaired"), name="entry_repaired"
             ),
             _where_set("holder", "entry_by_holder"),
             _where_set("decision", "entry_by_decision"),

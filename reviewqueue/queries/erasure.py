@@ -1,52 +1,68 @@
 """Finding what an erasure has to reach."""
 
-import io
 import json
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.db.models import Exists, OuterRef, QuerySet
 
-from citations.formats import FormatError, read_records
 from reviewqueue import keys
-from reviewqueue.models import Answer, Content, RefusedRecord, Surface, Upload
-from reviewqueue.queries.intake import UploadStream, upload_options
-from reviewqueue.queries.paging import pages
+from reviewqueue.errors import ConflictError
+from reviewqueue.models import Answer, Content, Surface, Upload
+from reviewqueue.queries.strays import Stray, counts_of, strays_in
+
+_EXCERPT_MARGIN = 80
 
 
 @dataclass(frozen=True)
 class Copies:
-    """Where one request's text is. A file has no surface until it is read, so any file counts."""
+    """Where one request's text is."""
 
     request_id: str
     answers: list[Answer]
-    refusals: list[int]
-    uploads: list[Upload]
+    strays: list[Stray]  # Those with this id in their id field, and those that were chosen.
+    possible: list[Stray]  # Those that may hold it. They go only if an admin chooses them.
 
     def __bool__(self) -> bool:
-        return bool(self.answers or self.refusals or self.uploads)
+        return bool(self.answers or self.strays)
+
+    def __str__(self) -> str:
+        return in_words(self.counts)
 
     @property
     def surfaces(self) -> list[Surface]:
         return list(dict.fromkeys(answer.surface for answer in self.answers))
 
     @property
-    def counts(self) -> dict[str, int]:
-        return {
-            "records": len(self.answers),
-            "refused_records": len(self.refusals),
-            "files": len(self.uploads),
-        }
+    def surface_names(self) -> list[str]:
+        """With those that only a refused record or a waiting row names."""
+        names = [*map(str, self.surfaces), *(stray.surface for stray in self.strays)]
+        return list(dict.fromkeys(filter(None, names)))
 
-    def __str__(self) -> str:
-        return ", ".join(
-            f"{count:,} {(name if count > 1 else name[:-1]).replace('_', ' ')}"
-            for name, count in self.counts.items()
-            if count
-        )
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"records": len(self.answers), **counts_of(self.strays)}
+
+    def including(self, chosen: Collection[str]) -> "Copies":
+        """`chosen` are keys of possible copies."""
+        possible = {stray.key: stray for stray in self.possible}
+        if gone := set(chosen) - possible.keys():
+            raise ConflictError(
+                f"Nothing was erased: {min(gone)} is not among what may hold this request. "
+                "Choose again from the list."
+            )
+        taken = [possible.pop(key) for key in dict.fromkeys(chosen)]
+        return replace(self, strays=self.strays + taken, possible=list(possible.values()))
+
+
+def in_words(counts: Mapping[str, int]) -> str:
+    return ", ".join(
+        f"{count:,} {(name if count > 1 else name[:-1]).replace('_', ' ')}"
+        for name, count in counts.items()
+        if count
+    )
 
 
 def copies_of(request_id: str, surface: Surface | None = None) -> Copies:
@@ -55,37 +71,31 @@ def copies_of(request_id: str, surface: Surface | None = None) -> Copies:
     stored = Answer.objects.filter(
         request_key__in=[keys.request_key(pk, request_id) for pk in surface_ids]
     )
-    # A record that was never understood has no fields, so the id is looked for as a word.
+    answers = list(stored.select_related("surface").order_by("pk"))
+    return Copies(request_id, answers, *_strays_of(request_id, surface))
+
+
+def _strays_of(request_id: str, surface: Surface | None) -> tuple[list[Stray], list[Stray]]:
+    """Those that are this request's, and those that may be."""
     word = re.escape(json.dumps(request_id, ensure_ascii=False)[1:-1])
-    named = re.compile(rf"(?:(?<![\w-])|(?<=\\[nrt])){word}(?![\w-])")
-    return Copies(
-        request_id,
-        list(stored.select_related("surface").order_by("pk")),
-        list(_refusals_naming(named)),
-        [upload for upload in unread_uploads() if _may_name(upload, named)],
-    )
-
-
-def unread_uploads() -> QuerySet[Upload]:
-    return Upload.objects.filter(state__in=(Upload.State.PREVIEW, Upload.State.RUNNING))
-
-
-def _refusals_naming(named: re.Pattern[str]) -> Iterator[int]:
-    for page in pages(RefusedRecord.objects.exclude(line=b"")):
-        yield from (one.pk for one in page if _names(json.loads(bytes(one.line)), named))
-
-
-def _may_name(upload: Upload, named: re.Pattern[str]) -> bool:
-    stream = io.BufferedReader(UploadStream(upload))
-    try:
-        records = read_records(stream, upload.name, upload_options(**upload.options))
-        return any(_names(record.raw, named) for record in records)
-    except FormatError:
-        return True
-
-
-def _names(raw: object, named: re.Pattern[str]) -> bool:
-    return bool(named.search(json.dumps(raw, ensure_ascii=False, default=str)))
+    as_a_word = re.compile(rf"(?:(?<![\w-])|(?<=\\[nrt])){word}(?![\w-])")
+    name_today = cache(lambda name: str(Surface.objects.named(name).first() or name))
+    certain, possible = [], []
+    for found, raw in strays_in(Upload.objects.all()):
+        if found.request_id not in ("", request_id):
+            continue
+        stray = replace(found, surface=name_today(found.surface))
+        if surface and stray.surface not in ("", surface.name):
+            continue
+        text = json.dumps(raw, ensure_ascii=False, default=str)
+        if stray.request_id and (stray.surface or not surface):
+            certain.append(stray)
+        elif at := as_a_word.search(text):
+            excerpt = text[max(0, at.start() - _EXCERPT_MARGIN) : at.end() + _EXCERPT_MARGIN]
+            possible.append(replace(stray, excerpt=excerpt))
+        elif stray.is_file or stray.request_id:
+            possible.append(stray)
+    return certain, possible
 
 
 def unused(content_ids: Collection[int]) -> QuerySet[Content]:
@@ -98,14 +108,3 @@ def unused(content_ids: Collection[int]) -> QuerySet[Content]:
                 ~Exists(users.filter(**{field.remote_field.name: OuterRef("pk")}))  # type: ignore[union-attr]
             )
     return contents
-
-
-def kept_since(days: int) -> datetime:
-    """A midnight, so that retention has work, and a line in the log, about once a day."""
-    day = timezone.localdate() - timedelta(days=days)
-    return timezone.make_aware(datetime.combine(day, time.min))
-
-
-def expired(surface: Surface, since: datetime) -> QuerySet[Answer]:
-    misdated = Q(given_at__gt=timezone.now(), received_at__lt=since)
-    return surface.answers.filter(Q(given_at__lt=since) | misdated, erased_at=None)

@@ -18,7 +18,7 @@ from reviewqueue.models.fields import escape, unescape
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
 Status = Literal[
-    "open", "held", "accepted", "repaired", "escalated", "superseded", "standing", "all"
+    "open", "held", "accepted", "repaired", "escalated", "superseded", "erased", "standing", "all"
 ]
 
 _EQUAL = (

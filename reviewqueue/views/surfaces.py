@@ -3,7 +3,9 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import path
+from django.utils.formats import date_format
 
 from reviewqueue.actions import jobs, judges, surfaces
 from reviewqueue.errors import RefusedError
@@ -16,8 +18,10 @@ from reviewqueue.queries.judge_error import obstacle_to_enforcing
 from reviewqueue.queries.judges import judge_statuses
 from reviewqueue.queries.queue import named_owners
 from reviewqueue.queries.reading import signs_on
+from reviewqueue.queries.retention import expired
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.confirming import unless_confirmed
 
 
 @requires(Right.ADMINISTER, FORM)
@@ -41,10 +45,18 @@ def surface_policy(request: Request, pk: int) -> HttpResponse:
     surface = get_object_or_404(Surface, pk=pk)
     form = PolicyForm(surface, request.POST or None)
     if form.is_valid():
+        days = form.policy["retention_days"] if "retention_days" in form.changed_data else None
+        if days and (asking := _confirm_retention(request, surface, days)):
+            return asking
         with refusals_on(form):
             reason = form.cleaned_data["override_reason"]
             surfaces.set_policy(surface.name, request.user, form.policy, reason)
-            messages.success(request, f"Saved. {surface} follows this policy for new answers.")
+            does = (
+                f"erases all its evidence once that is {_in_days(days)} old, starting now"
+                if days
+                else "follows this policy for new answers"
+            )
+            messages.success(request, f"Saved. {surface} {does}.")
             return redirect("settings")
     signs, hints = signs_on(surface)
     context = {
@@ -56,6 +68,29 @@ def surface_policy(request: Request, pk: int) -> HttpResponse:
         "hints": hints,
     }
     return render(request, "settings/surface.html", context)
+
+
+def _confirm_retention(request: Request, surface: Surface, days: int) -> HttpResponse | None:
+    old = expired(surface, days)
+    if not any((counts := old.counts).values()):
+        return None
+    return unless_confirmed(
+        request,
+        title=f"Erase what {surface} has kept for over {_in_days(days)}?",
+        counts=counts,
+        consequences=[
+            f"Saving erases the text of everything from before {date_format(old.since, 'j F Y')} "
+            "at once, and the rest as it comes of age. This cannot be undone.",
+            "Open entries leave the queue undecided. Verdicts, decisions and rates stay, and "
+            "other surfaces keep their evidence.",
+        ],
+        button="Save and erase",
+        back=request.path,
+    )
+
+
+def _in_days(days: int) -> str:
+    return f"{days:,} day{pluralize(days)}"
 
 
 @requires(Right.ADMINISTER, POST)

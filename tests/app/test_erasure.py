@@ -1,21 +1,22 @@
-import gzip
 import json
 from datetime import timedelta
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.core.exceptions import PermissionDenied
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
 
 from citations.formats import CONTENT_TYPES
-from reviewqueue.actions import decisions, erasure, jobs, reports, retention, surfaces, uploads
+from reviewqueue.actions import decisions, erasure, jobs, reports, retention, surfaces, undo
 from reviewqueue.actions.exports import export
 from reviewqueue.choices import Choice
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.exports import EXPORTS
 from reviewqueue.jobs.runner import run_next
+from reviewqueue.management.backups import rows
 from reviewqueue.models import Answer, Content, Entry, Event, Job, Outcome, Sample, Upload
 from reviewqueue.queries import comparisons
 from reviewqueue.queries.erasure import copies_of
@@ -28,9 +29,10 @@ from tests.making import (
     REFUNDS,
     accept,
     answer,
+    at_once,
+    escalate,
     failure,
     fresh,
-    lines,
     make_surface,
     queued,
     repair,
@@ -84,19 +86,23 @@ def test_the_text_goes_from_every_column_and_its_neighbour_keeps_all(entries, ad
 
 
 @pytest.mark.slow
-def test_every_count_and_rate_stays(clock, entries, admin, api):
+def test_every_count_and_rate_stays_but_the_backlog(clock, entries, admin, api):
     def figures():
-        paths = ("/queue", "/reports/weekly", "/causes")
+        paths = ("/reports/weekly", "/causes")
         reference = comparisons.Reference(entries[0].surface_id)
         compared = comparisons.compare(reference, comparisons.versions_tried(reference))
         assert compared.shared
         replies = [api(admin).get(path) for path in paths]
         replies.append(api(admin).get("/calibration", surface="shop"))
         assert {reply.status_code for reply in replies} == {200}
+        weeks, *others = (reply.json() for reply in replies)
         return (
-            [reply.json() for reply in replies],
+            [{k: v for k, v in week.items() if not k.startswith("backlog")} for week in weeks],
+            others,
             (compared.samples, compared.cards),
-            list(Entry.objects.order_by("pk").values_list("state", "reason", "suspect", "cause")),
+            list(
+                Entry.objects.order_by("pk").values_list("decision", "reason", "suspect", "cause")
+            ),
             Sample.objects.count(),
         )
 
@@ -119,26 +125,45 @@ def test_pages_and_exports_say_that_it_is_erased(entries, admin, api, client):
         assert client.get(f"/entries/{entry.pk}/prompt.txt").status_code == 404
         assert api(admin).get(f"/entries/{entry.pk}").json()["claim"] == "[erased]"
     cause = next(entry.cause for entry in entries if entry.cause)
-    pages = ["/entries/", "/decisions/", "/calibration/samples/", cause.get_absolute_url()]
+    pages = [
+        "/entries/?status=erased",
+        "/decisions/",
+        "/calibration/samples/",
+        cause.get_absolute_url(),
+    ]
     for page in [*pages, *(sample.get_absolute_url() for sample in Sample.objects.all())]:
         assert "[erased]" in client.get(page).text, page
     assert api(admin).get("/answers/gone").status_code == 410
     for what in EXPORTS:
         files = {kind: b"".join(export(what, kind, admin)) for kind in CONTENT_TYPES}
-        rows = files["jsonl"].splitlines()
-        assert all(b"[erased]" in row for row in rows)
-        assert bool(rows) == (what != "regressions")
+        lines = files["jsonl"].splitlines()
+        assert all(b"[erased]" in line for line in lines)
+        assert bool(lines) == (what not in ("queue", "regressions"))
 
 
-def test_an_erased_entry_can_be_closed_but_takes_no_new_text_and_gives_no_sample(admin):
-    first, second = queued(*(failed(WORD, part, request_id="gone") for part in ("wall", "path")))
+def test_open_entries_leave_the_queue_and_an_undo_does_not_bring_one_back(admin, api):
+    parts = ("wall", "path", "roof")
+    held, decided, _ = queued(*(failed(WORD, part, request_id="gone") for part in parts))
+    decision = accept(decided, admin)
+    assert api(admin).post("/queue/next").json()["id"] == held.pk
     erase()
+    with pytest.raises(ConflictError, match="erased"):
+        accept(held, admin)
+    undo.undo(decision, admin)
+    assert api(admin).post("/queue/next").status_code == 204
+    assert api(admin).get("/queue").json()["open"] == 0
+    assert len(api(admin).get("/entries", status="erased").json()["items"]) == 3
+
+
+def test_an_escalated_entry_can_be_repaired_but_takes_no_new_text_and_gives_no_sample(admin):
+    [entry] = queued(failed(WORD, "wall", request_id="gone"))
+    escalate(entry, admin)
+    erase()
+    samples = Sample.objects.count()
     with pytest.raises(RefusedError, match="erased"):
-        repair(first, admin, "narrow", claim=f"{WORD} again.")
-    repair(first, admin, "drop", note=WORD)
-    assert fresh(second).is_open
-    accept(second, admin)
-    assert not Sample.objects.exists()
+        repair(entry, admin, "narrow", claim=f"{WORD} again.")
+    repair(entry, admin, "drop", note=WORD)
+    assert Sample.objects.count() == samples
     erase()
     assert columns_holding(WORD) == set()
 
@@ -207,16 +232,22 @@ def test_the_text_leaves_the_database_files():
     assert b"timbuktu" not in files()
 
 
-def test_only_files_that_may_hold_the_request_are_removed(owner):
-    record = failure(request_id="request-7")
-    for name, data in {
-        "holds.jsonl.gz": gzip.compress(lines(record)),
-        "unreadable.csv": b"colour,shape\nred,round\n",
-        "other.jsonl": lines(failure(request_id="request-77")),
-    }.items():
-        uploads.receive(SimpleUploadedFile(name, data), owner)
-    erase("request-7")
-    assert [upload.name for upload in Upload.objects.all()] == ["other.jsonl"]
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has this log.")
+def test_during_a_backup_it_does_not_wait_and_a_job_empties_the_log_afterwards():
+    def erase_aside(_):
+        erase()
+        return connection.cursor().execute("PRAGMA busy_timeout").fetchone()[0]
+
+    log = Path(f"{connection.settings_dict['NAME']}-wal")
+    send(logged("timbuktu", request_id="gone"))
+    with rows.snapshot():
+        assert Answer.objects.count() == 1
+        assert at_once(erase_aside, [None]) == [60_000]
+    assert b"timbuktu" in log.read_bytes()
+    run_jobs()
+    assert b"timbuktu" not in log.read_bytes()
+    assert not Job.objects.exists()
 
 
 def test_it_waits_for_an_import_that_holds_the_request(owner):
@@ -276,7 +307,7 @@ def test_retention_erases_its_own_surfaces_old_requests_round_by_round(admin, mo
     run_jobs()
     assert columns_holding(WORD) == set()
     assert {a.request_id for a in Answer.objects.filter(erased_at=None)} == {"new", "elsewhere"}
-    assert Entry.objects.filter(state="open").count() == 5
+    assert Entry.objects.filter(state="open").count() == 2
     assert Event.objects.filter(topic="erasure").count() == 2
 
 
@@ -299,3 +330,11 @@ def test_retention_comes_round_again_until_it_is_turned_off(admin):
 
     surfaces.set_policy("shop", admin, {"retention_days": None})
     assert not Job.objects.exists()
+
+
+def test_an_upgrade_closes_the_entries_that_an_erasure_had_left_open():
+    gone, kept = queued(failure(request_id="gone"), failure())
+    Answer.objects.filter(request_id="gone").update(erased_at=ago(3))
+    import_module("reviewqueue.migrations.0005_erased_entries").close_erased(apps, None)
+    assert (fresh(gone).state, fresh(kept).state) == ("erased", "open")
+    assert fresh(gone).closed_at == fresh(gone).answer.erased_at
