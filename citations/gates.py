@@ -10,6 +10,10 @@ from citations.records import Answer, Claim
 from citations.results import CheckedCitation, ProvenanceResult
 from citations.verdicts import Provenance, Support
 
+INCOMPLETE = (
+    "The passage is incomplete: the provider returned only its start, "
+    "so what it lacks proves nothing."
+)
 _NO_PASSAGE = "There is no passage to judge."
 _SUPPORT_REASONS = {
     Support.PARTIAL: "partial_support",
@@ -64,6 +68,20 @@ def goes_on_to_support(provenance: ProvenanceResult) -> bool:
     return provenance.verdict is not Provenance.FAIL and bool(provenance.passage)
 
 
+def is_inconclusive(said: str, excerpt_only: bool) -> bool:
+    """A cut excerpt can confirm a claim, but the rest of it may hold what the judge missed."""
+    return excerpt_only and said in (Support.PARTIAL, Support.NO)
+
+
+def counted(said: Judged, excerpt_only: bool) -> Judged:
+    """What a judge's verdict, or the lack of one, counts for."""
+    if is_inconclusive(said.support, excerpt_only):
+        return Judged(Support.SKIPPED, INCOMPLETE)
+    if excerpt_only and said.support is Support.PENDING:
+        return Judged(said.support, INCOMPLETE)
+    return said
+
+
 def reason_for(provenance_reason: str, missing: Sequence[str], support: Support) -> str:
     """A citation's one reason, from the first check that it failed; "" if it failed none."""
     if provenance_reason:
@@ -105,12 +123,13 @@ def _cited_row(
     answer: Answer, claim: Claim, checked: CheckedCitation, judged: Judged
 ) -> dict[str, Any]:
     provenance = checked.provenance
-    why_skipped = ""
+    citation, why_skipped = claim.citations[checked.citation_index], ""
+    judged = counted(judged, citation.excerpt_only)
     if not goes_on_to_support(provenance):
         judged = Judged(Support.SKIPPED)
         if provenance.verdict is not Provenance.FAIL:
             why_skipped = str(answer.metadata.get("no_passage_because") or _NO_PASSAGE)
-    chunk_id = claim.citations[checked.citation_index].chunk_id
+    chunk_id = citation.chunk_id
     if provenance.chunk_index is not None:
         chunk_id = answer.chunks[provenance.chunk_index].chunk_id or chunk_id
     details = numbers_detail(checked.missing_numbers), judged.detail, provenance.detail, why_skipped

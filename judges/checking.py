@@ -143,11 +143,7 @@ class _Check:
 
     def _counted(self, place: tuple[int, int], said: Judged) -> Judged:
         is_cut = self._answer.claims[place[0]].citations[place[1]].excerpt_only
-        if support.is_inconclusive(said.support, is_cut):
-            return Judged(Support.SKIPPED, support.INCOMPLETE)
-        if is_cut and said.support is Support.PENDING:
-            return Judged(said.support, support.INCOMPLETE)
-        return said
+        return gates.counted(said, is_cut)
 
 
 def _passage(answer: Answer, checked: CheckedCitation) -> support.Passage:

@@ -81,8 +81,8 @@ def _result(case: Case, seen: Seen) -> Result:
 
 def _judged(question: _Question, verdicts: Verdicts) -> Seen:
     verdict, detail = verdicts[question.pair]
-    if support.is_inconclusive(verdict, question.excerpt_only):
-        return _untold(support.INCOMPLETE)
+    if gates.is_inconclusive(verdict, question.excerpt_only):
+        return _untold(gates.INCOMPLETE)
     if verdict is Support.PENDING:
         return _untold("The judge stopped." if verdicts.judge else "It needs a judge.")
     said = (

@@ -10,10 +10,6 @@ from judges.base import Pair
 LONG_PASSAGE = 8_000
 _MARGIN = 3_000
 _CUT = "[…]"
-INCOMPLETE = (
-    "The passage is incomplete: the provider returned only its start, "
-    "so what it lacks proves nothing."
-)
 
 
 class Passage(NamedTuple):
@@ -40,11 +36,6 @@ class Passage(NamedTuple):
 
 def alone(claim: str, passage: Passage) -> Pair:
     return Pair(claim, passage.shown)
-
-
-def is_inconclusive(said: str, excerpt_only: bool) -> bool:
-    """A cut excerpt can confirm a claim, but the rest of it may hold what the judge missed."""
-    return excerpt_only and said in (Support.PARTIAL, Support.NO)
 
 
 def together(claim: str, judged: Sequence[tuple[Passage, Support]]) -> Pair | None:

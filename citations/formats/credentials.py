@@ -32,7 +32,9 @@ _EVIDENCE = frozenset({"prompt", "chunks", "claims", "answer", "question"})
 def dropped_from_record(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     """The record itself, unless it is a provider call."""
     names = {key: columns.get(key) or squeezed(str(key)) for key in record}
-    if "request" not in names.values():
+    given = set(names.values())
+    is_batch_request = "customid" in given and not given.isdisjoint(("params", "body"))
+    if "request" not in given and not is_batch_request:
         return record
     return {
         key: value if names[key] in _EVIDENCE else _within(value, names[key])

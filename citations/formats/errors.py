@@ -4,6 +4,7 @@ import reprlib
 from typing import Any
 
 from citations.formats.options import MB, Limits, Options
+from citations.records import Answer
 
 
 class RecordError(ValueError):
@@ -13,6 +14,7 @@ class RecordError(ValueError):
         super().__init__(field, message)
         self.field = field
         self.message = message
+        self.formerly: Answer | None = None  # As format version 1 read it, if that took it.
 
     def __str__(self) -> str:
         return self.message

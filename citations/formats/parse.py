@@ -5,10 +5,18 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
-from citations.formats import answers, credentials, dates, fingerprints, providers, values
+from citations.formats import (
+    answers,
+    credentials,
+    dates,
+    deepeval,
+    fingerprints,
+    providers,
+    values,
+)
 from citations.formats.errors import RecordError, missing, shown, too_many
 from citations.formats.failures import read_failure
-from citations.formats.fields import ANSWER_FIELDS, FAILURE_FIELDS, sort_fields
+from citations.formats.fields import ANSWER_FIELDS, FAILURE_FIELDS, sort_fields, understand
 from citations.formats.options import DEFAULTS, Options
 from citations.formats.prompts import read_prompt
 from citations.formats.settings import SETTINGS, read_settings
@@ -35,6 +43,27 @@ _of_imported = attrgetter("reason", "provenance", "support", "judge", "judge_ans
 
 def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer:
     """Read a failure record, an answer record or a provider call, or raise `RecordError`."""
+    fields, unknown = _sorted(data, options)
+    contexts = None if "chunks" in data else deepeval.chunks_of(data, options)
+    formerly = None
+    if contexts is not None or not fields.keys().isdisjoint(("response", *SETTINGS)):
+        formerly = _read_formerly(data, fields, unknown, options)
+    if contexts is not None:
+        fields["chunks"] = contexts
+    if all(values.is_blank(fields.get(key)) for key in ("answer", "claim", "claims", "request")):
+        fields = providers.taken_from_batch_row(unknown) | fields
+    try:
+        answer = _read(fields, unknown, options)
+    except RecordError as error:
+        error.formerly = formerly
+        raise
+    if formerly and formerly.fingerprint != answer.fingerprint:
+        return replace(answer, former_identity=(formerly.request_id, formerly.fingerprint))
+    return answer
+
+
+def _sorted(data: Mapping[str, Any], options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A record's values under our names, and the rest, once it is known to be within the limits."""
     if not isinstance(data, Mapping):
         raise RecordError("record", f"A record must be an object, but this is {shown(data)}.")
     if isinstance(data.get("chunks"), list) and len(data["chunks"]) > options.limits.chunks:
@@ -49,14 +78,35 @@ def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer
     if cells := {key: values.unpacked(fields[key]) for key in _NESTED if key in fields}:
         values.check_bounds(cells, options.limits)
         fields |= cells
+    return fields, unknown
+
+
+def _read_formerly(
+    data: values.Fields, fields: values.Fields, unknown: dict[str, Any], options: Options
+) -> Answer | None:
+    """The record as format version 1 read it, to be recognised by. It is not split into claims."""
+    # That version did not know the settings, and kept them as metadata under their own headers.
+    meanings = understand([key for key in data if isinstance(key, str)], options.columns)
+    settings = {header: data[header] for header, field in meanings.items() if field in SETTINGS}
+    known = {field: value for field, value in fields.items() if field not in SETTINGS}
+    try:
+        return _read(known, unknown | settings, options, formerly=True)
+    except RecordError:
+        return None
+
+
+def _read(
+    fields: dict[str, Any], unknown: dict[str, Any], options: Options, formerly: bool = False
+) -> Answer:
     if _is_failure(fields):
         return _failure(fields, unknown, options)
     if isinstance(fields.get("response"), Mapping) and values.is_unset(fields.get("claims")):
-        return _call(fields, unknown, options)
+        return _call(fields, unknown, options, formerly)
     for logged, field in (("request", "question"), ("response", "answer")):
         if isinstance(fields.get(logged), str) and values.is_blank(fields.get(field)):
             fields[field] = fields.pop(logged)
-    return _answer(fields, unknown, options)
+    answer = _answer(fields, unknown, options)
+    return answer if answer.claims or formerly else _split(answer, options)
 
 
 def _is_failure(fields: values.Fields) -> bool:
@@ -80,15 +130,16 @@ def _answer(fields: values.Fields, unknown: dict[str, Any], options: Options) ->
     text = values.text(fields.get("answer"), "answer")
     if values.is_blank(text) and values.is_unset(fields.get("claims")):
         field = "claim" if "claim" in fields else "answer"
-        raise missing(field, "claim in a failure record, or answer or claims in an answer record")
+        raise providers.failure(unknown) or missing(
+            field, "claim in a failure record, or answer or claims in an answer record"
+        )
     chunks = answers.read_chunks(fields, options.limits)
     claims = answers.read_claims(fields, text, options.limits)
     unknown |= {
         key: fields[key] for key in (*FAILURE_FIELDS, "request", "response") if key in fields
     }
     unknown |= answers.unknown_inner_fields(fields)
-    answer = _assemble(fields, unknown, options, claims, chunks)
-    return answer if claims else _split(answer, options)
+    return _assemble(fields, unknown, options, claims, chunks)
 
 
 def _split(answer: Answer, options: Options) -> Answer:
@@ -98,14 +149,18 @@ def _split(answer: Answer, options: Options) -> Answer:
     return replace(answer, claims=claims)
 
 
-def _call(fields: values.Fields, unknown: dict[str, Any], options: Options) -> Answer:
-    call, fields = providers.read_call(fields, options.limits)
+def _call(
+    fields: values.Fields, unknown: dict[str, Any], options: Options, formerly: bool
+) -> Answer:
+    call, fields = providers.read_call(fields, options.limits, formerly)
     chunks = (*answers.read_chunks(fields, options.limits), *call.chunks.values())
     unknown |= {key: fields[key] for key in FAILURE_FIELDS if key in fields}
     unknown |= answers.unknown_inner_fields(fields)
     # The fingerprint takes the citations as they were attached, not as sentences.
     attached = tuple(Claim(str(tuple(span)), (citation,)) for span, citation in call.pointers)
     answer = _assemble(fields, unknown, options, attached, chunks)
+    if formerly:
+        return answer
     if call.unverified_because:
         answer.metadata["unverified_because"] = call.unverified_because
     if call.no_passage_because and not all(chunk.text for chunk in chunks):
@@ -139,26 +194,21 @@ def _assemble(
         plain[key] = values.name(fields[key], key) if key in fields else ""
     prompt = read_prompt(fields, options.limits)
     metadata = _metadata(fields.get("metadata"), unknown)
-
-    def identity(hashed: dict[str, Any]) -> tuple[str, str]:
-        if imported and request_id and "id" in hashed:
-            hashed = hashed | {"id": None}  # An exported entry's id says only where it was stored.
-        content = fingerprints.digest(
-            (
-                *(plain | {"surface": options.first_name_of_surface(surface)}).values(),
-                *fingerprints.of_prompt(prompt),
-                fingerprints.of_metadata(hashed),
-                *_evidence(claims, chunks),
-                *(_of_imported(imported) if imported else ()),
-            )
+    hashed = metadata
+    if imported and request_id and "id" in hashed:
+        hashed = hashed | {"id": None}  # An exported entry's id says only where it was stored.
+    content = fingerprints.digest(
+        (
+            *(plain | {"surface": options.first_name_of_surface(surface)}).values(),
+            *fingerprints.of_prompt(prompt),
+            fingerprints.of_metadata(hashed),
+            *_evidence(claims, chunks),
+            *(_of_imported(imported) if imported else ()),
         )
-        return fingerprints.identify(content, request_id)
-
-    # Settings say how to read an answer, so they are no part of its fingerprint. Format version 1
-    # did not know them, and hashed them with the metadata.
+    )
+    own_id, fingerprint = fingerprints.identify(content, request_id)
+    # Settings say how to read an answer, so they are no part of its fingerprint.
     settings = {key: fields[key] for key in SETTINGS if not values.is_blank(fields.get(key))}
-    former = identity(_metadata(fields.get("metadata"), unknown | settings)) if settings else None
-    own_id, fingerprint = identity(metadata)
     return Answer(
         request_id=own_id,
         fingerprint=fingerprint,
@@ -168,7 +218,6 @@ def _assemble(
         metadata=metadata,
         imported=imported,
         reading=_reading(settings, surface, options),
-        former_identity=former,
         **plain,
     )
 

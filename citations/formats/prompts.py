@@ -15,8 +15,13 @@ _ROLES = {
     "chatbot": "assistant",
     "function_call": "assistant",
     "reasoning": "assistant",
+    "model_output": "assistant",
+    "thought": "assistant",
     "human": "user",
+    "user_input": "user",
+    "system_input": "system",
     "function_call_output": "tool",
+    "function_result": "tool",
 }
 # Keys that carry structure or binary data, in snake case and camel case alike.
 _UNSEEN = frozenset(
@@ -27,7 +32,7 @@ _UNSEEN = frozenset(
 )
 # Keys whose objects the caller made up, so that their own keys and numbers are content too.
 _CALLERS_OWN = frozenset({"input", "args", "arguments", "json", "response", "data", "output"})
-_BINARY = ("base64", "image", "redacted_thinking")
+_BINARY = ("base64", "image", "audio", "video", "redacted_thinking")
 _BODIES = ("content", "parts", "text", "message", "tool_calls", "output", "arguments")
 
 
@@ -103,10 +108,15 @@ def _texts(content: Any) -> Iterator[str]:
         for part in content:
             yield from _texts(part)
     elif isinstance(content, dict):
-        if content.get("type") not in _BINARY:
+        if not _is_binary(content):
             yield from _part_texts(content)
     elif content is not None and not isinstance(content, bool):
         yield str(content)
+
+
+def _is_binary(part: dict[str, Any]) -> bool:
+    kind = part.get("type")
+    return kind in _BINARY or (kind == "document" and isinstance(part.get("data"), str))
 
 
 def _part_texts(part: dict[str, Any]) -> Iterator[str]:

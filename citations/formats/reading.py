@@ -33,6 +33,7 @@ class Refusal:
     field: str
     message: str
     raw: dict[str, Any] | str
+    formerly: Answer | None = None  # As format version 1 read it, which may have stored it.
 
 
 def read_records(
@@ -56,7 +57,7 @@ def outcome(item: Item, options: Options) -> Read | Refusal:
             )
         except RecordError as refused:
             error = refused
-    return Refusal(item.place, error.field, error.message, _keepable(item, options))
+    return Refusal(item.place, error.field, error.message, _keepable(item, options), error.formerly)
 
 
 def _keepable(item: Item, options: Options) -> dict[str, Any] | str:

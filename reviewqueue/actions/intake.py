@@ -131,10 +131,42 @@ def store(batch: Batch, user: User | None) -> Tally:
     known = {(key, identity): fingerprint for key, identity, fingerprint, _ in stored}
     erased = {key for key, _, _, erased_at in stored if erased_at}
     earlier = {request_key for request_key, _ in known}
-    tally, new = _sort_out(batch, surfaces, known, erased)
+    left = _without_stored_refusals(batch, user)
+    tally, new = _sort_out(left, surfaces, known, erased)
+    tally.duplicates += len(batch.items) - len(left.items)
     if new:
         _add(new, earlier, mixed=twins.mixed_requests(known))
     return tally
+
+
+def _without_stored_refusals(batch: Batch, user: User | None) -> Batch:
+    """A record that is refused today, but that an earlier version stored, is a duplicate."""
+    former = {
+        index: item.formerly
+        for index, item in enumerate(batch.items)
+        if isinstance(item, Refusal) and item.formerly
+    }
+    if not former:
+        return batch
+    surfaces = by_name({record.surface for record in former.values()})
+    request_keys = {
+        index: keys.request_key(surface.pk, record.request_id)
+        for index, record in former.items()
+        if (surface := surfaces.get(record.surface)) and (not user or user.sees(surface.pk))
+    }
+    stored = Answer.objects.filter(request_key__in=request_keys.values())
+    rows = stored.values_list("request_key", "identity", "fingerprint")
+    known = {(key, identity): fingerprint for key, identity, fingerprint in rows}
+
+    def is_stored(index: int) -> bool:
+        record = former[index]
+        fingerprint = known.get((request_keys[index], Checked(record, {}, "").identity))
+        return fingerprint is not None and bool(
+            record.imported or fingerprint == record.fingerprint
+        )
+
+    gone = set(filter(is_stored, request_keys))
+    return Batch([item for index, item in enumerate(batch.items) if index not in gone])
 
 
 def _identities(record: records.Answer) -> list[tuple[str, str]]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 
+from citations import gates
 from citations.verdicts import Support
-from judges import base, support, suspects
+from judges import base, suspects
 from reviewqueue import locks
 from reviewqueue.actions import (
     calibration,
@@ -141,8 +142,8 @@ def add_verdicts(seen: Standing, judge: str, found: Found) -> None:
             reply_id=judgement.reply_id,
             score=judgement.score,
         )
-        if gate == Check.SUPPORT and support.is_inconclusive(verdict.result, cited.excerpt_only):
-            verdict.result, verdict.detail = Support.SKIPPED, support.INCOMPLETE
+        if gate == Check.SUPPORT and gates.is_inconclusive(verdict.result, cited.excerpt_only):
+            verdict.result, verdict.detail = Support.SKIPPED, gates.INCOMPLETE
         verdicts.append(verdict)
         cited.verdicts.append(verdict)
     standing.verdicts += Verdict.objects.bulk_create(verdicts)

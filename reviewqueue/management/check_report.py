@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from django.core.management.color import Style
 
+from citations.gates import INCOMPLETE
 from citations.reasons import describe
 from citations.verdicts import Provenance, Support
 from judges.checking import Row
-from judges.support import INCOMPLETE
 from reviewqueue.management.offline import counted, one_line, wrapped
 
 FAILED, ERROR, UNCITED, PASSED = "FAIL", "ERROR", "UNCITED", "PASS"

@@ -21,6 +21,7 @@ _FINDINGS = {
     explain.Found.ELSEWHERE: "The quote is marked, but this is not the cited chunk's place.",
     explain.Found.NOTHING: "The cited text is nowhere in this prompt.",
 }
+_CUT_BY_LOGGER = "The logger cut this prompt short."
 
 
 @dataclass
@@ -39,6 +40,12 @@ class ShownPrompt:
     messages: list[ShownMessage]
     earlier_message: int | None
     later_message: int | None
+
+    @property
+    def why_incomplete(self) -> str:
+        if not self.answer.prompt_truncated:
+            return ""
+        return str(self.answer.metadata.get("unverified_because") or _CUT_BY_LOGGER)
 
 
 def shown_prompt(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from citations import gates
 from citations.numbers import missing_numbers
 from citations.verdicts import Support
 from judges import support
@@ -30,7 +31,7 @@ class Recheck:
     @property
     def is_inconclusive(self) -> bool:
         said = self.judgement.support if self.judgement else ""
-        return support.is_inconclusive(said, self.excerpt_only)
+        return gates.is_inconclusive(said, self.excerpt_only)
 
     @property
     def result(self) -> str:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from citations.formats import Read, parse_record
+from citations.gates import INCOMPLETE
 from judges import checking, load
-from judges.support import INCOMPLETE
 from reviewqueue.actions import intake
 from reviewqueue.choices import Choice
 from reviewqueue.management.check_report import standing

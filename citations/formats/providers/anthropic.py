@@ -16,7 +16,10 @@ from citations.formats.providers.calls import (
     whole,
 )
 from citations.formats.providers.documents import Documents
-from citations.records import Chunk, Span
+from citations.records import Chunk, Citation, Span
+
+# Web search returns up to 150 characters of what was cited, and a cut may fall between words.
+_LONGEST_WHOLE_EXCERPT = 140
 
 
 def matches(response: Body) -> bool:
@@ -34,6 +37,8 @@ def read(request: Body, response: Body, call: Call) -> None:
             source = string(block.get("source"))
             url = source if source.startswith(("http://", "https://")) else ""
             results.add(texts(block.get("content")), replace(chunk, source_id=source, url=url))
+        elif not call.formerly:
+            _add_page(block, documents)
     call.add_system(request.get("system"))
     previous = "text"
     for block in objects(response.get("content")):
@@ -43,6 +48,8 @@ def read(request: Body, response: Body, call: Call) -> None:
             span = call.say(block.get("text"))
             for citation in objects(block.get("citations")):
                 _cite(call, span, citation, documents, results)
+        elif not call.formerly:
+            _add_page(block, documents)
         previous = string(block.get("type"))
 
 
@@ -58,6 +65,18 @@ def _document_texts(source: Any) -> list[str]:
     return texts(at(source, "data" if at(source, "type") == "text" else "content"))
 
 
+def _add_page(block: Body, documents: Documents) -> None:
+    fetched = block.get("content") if block.get("type") == "web_fetch_tool_result" else None
+    if at(fetched, "type") == "web_fetch_result":
+        page = Chunk(
+            "",
+            title=string(at(fetched, "content", "title")),
+            url=string(at(fetched, "url")),
+            retrieved_at=string(at(fetched, "retrievedAt")),
+        )
+        documents.add_fetched("\n".join(_document_texts(at(fetched, "content", "source"))), page)
+
+
 def _cite(call: Call, span: Span, cited: Body, documents: Documents, results: Documents) -> None:
     excerpt = Chunk(
         string(cited.get("cited_text")),
@@ -65,8 +84,13 @@ def _cite(call: Call, span: Span, cited: Body, documents: Documents, results: Do
         locator=pages(cited.get("start_page_number"), cited.get("end_page_number")),
     )
     if url := string(cited.get("url")):
-        call.cite(span, call.returned(replace(excerpt, chunk_id=url, url=url)))
+        chunk_id = call.returned(replace(excerpt, chunk_id=url, url=url))
+        call.attach(span, Citation(chunk_id, excerpt_only=_is_cut(excerpt.text)))
     elif "search_result_index" in cited:
         results.cite(span, whole(cited["search_result_index"]), excerpt)
     else:
         documents.cite(span, whole(cited.get("document_index")), excerpt)
+
+
+def _is_cut(excerpt: str) -> bool:
+    return len(excerpt) > _LONGEST_WHOLE_EXCERPT or excerpt.rstrip().endswith(("...", "…"))

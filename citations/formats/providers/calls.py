@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from citations.formats.errors import too_many
@@ -28,6 +29,7 @@ class Pointer(NamedTuple):
 @dataclass(slots=True)
 class Call:
     limits: Limits
+    formerly: bool = False  # Read as format version 1 did, to recognise what that stored.
     text: str = ""
     messages: list[Any] = field(default_factory=list)
     chunks: dict[str, Chunk] = field(default_factory=dict)
@@ -53,20 +55,27 @@ class Call:
         self.in_request.add(chunk_id)
         return chunk_id
 
+    def sent_under_shared_id(self, chunk: Chunk) -> None:
+        """Note a source in the request whose id others may have too, so that it names them all."""
+        self.chunks[self.sent(chunk)] = chunk
+
     def returned(self, chunk: Chunk, why: str = HOSTED) -> str:
         """Note a source that is known only from the response, and give its id."""
         self.unverified_because = self.unverified_because or why
         return self._add(chunk)
 
     def cite(self, span: Span, chunk_id: str, quote: str = "", is_marker: bool = False) -> None:
-        if len(self.pointers) >= self.limits.citations:
-            raise too_many("citations", self.limits.citations)
         citation = Citation(
             chunk_id,
             quote.strip() or None,
             malformed="" if chunk_id else "The citation names no source.",
             marker_spans=(span,) if is_marker else (),
         )
+        self.attach(span, citation)
+
+    def attach(self, span: Span, citation: Citation) -> None:
+        if len(self.pointers) >= self.limits.citations:
+            raise too_many("citations", self.limits.citations)
         self.pointers.append(Pointer(span, citation))
 
     def _add(self, chunk: Chunk) -> str:
@@ -88,8 +97,13 @@ def at(body: Any, *path: str) -> Any:
     for key in path:
         if not isinstance(body, dict):
             return None
-        body = body[key] if key in body else body.get(re.sub("([A-Z])", r"_\1", key).lower())
+        body = body[key] if key in body else body.get(_snake_case(key))
     return body
+
+
+@cache
+def _snake_case(key: str) -> str:
+    return re.sub("([A-Z])", r"_\1", key).lower()
 
 
 def objects(value: Any) -> list[Body]:

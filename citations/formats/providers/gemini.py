@@ -22,7 +22,8 @@ def matches(response: Body) -> bool:
 
 def read(request: Body, response: Body, call: Call) -> None:
     contents = request.get("contents")
-    call.messages += contents if isinstance(contents, list) else [contents] if contents else []
+    sent = contents if isinstance(contents, list) else [contents] if contents else []
+    call.messages += sent if call.formerly else map(_as_turn, sent)
     call.add_system(at(request, "systemInstruction") or at(request, "config", "systemInstruction"))
     call.no_passage_because = NO_PAGE_TEXT
     candidate = objects(response["candidates"])[0]
@@ -38,6 +39,15 @@ def read(request: Body, response: Body, call: Call) -> None:
         span = _segment(call.text, blocks, support.get("segment"))
         for cited in map(whole, items(at(support, "groundingChunkIndices"))):
             call.cite(span, "" if cited is None else f"source-{cited}")
+
+
+def _as_turn(sent: Any) -> Any:
+    """The SDK takes strings, parts, files and lists of them where the API takes turns."""
+    if isinstance(sent, dict) and ("parts" in sent or "role" in sent):
+        return sent
+    parts = [{"text": part} if isinstance(part, str) else part for part in items(sent) or [sent]]
+    is_models = any(at(part, "functionCall") for part in parts)
+    return {"role": "model" if is_models else "user", "parts": parts}
 
 
 def _chunk(chunk_id: str, source: Any) -> Chunk:

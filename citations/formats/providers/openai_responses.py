@@ -3,6 +3,7 @@
 from citations.formats.providers import offsets
 from citations.formats.providers.calls import NO_PAGE_TEXT, Body, Call, items, objects, string
 from citations.formats.providers.links import cite_links
+from citations.formats.providers.unlogged import EARLIER_TURNS
 from citations.records import Chunk
 
 _NO_RESULTS = (
@@ -19,12 +20,13 @@ def read(request: Body, response: Body, call: Call) -> None:
     call.messages += [{"role": "user", "content": sent}] if isinstance(sent, str) else items(sent)
     call.add_system(request.get("instructions"))
     if request.get("previous_response_id") or request.get("conversation"):
-        call.unverified_because = "Earlier turns are kept by the provider, and are not in this log."
+        call.unverified_because = EARLIER_TURNS
     output = objects(response["output"])
     files = _retrieved_files(output)
     for chunk in files.values():
         call.returned(chunk)
-    for part in (part for item in output for part in objects(item.get("content"))):
+    said = [item for item in output if item.get("phase") != "commentary" or call.formerly]
+    for part in (part for item in said for part in objects(item.get("content"))):
         if part.get("type") == "output_text":
             _read_text(call, part, files)
 

@@ -8,36 +8,52 @@ from citations.formats.errors import RecordError, missing, shown
 from citations.formats.options import Limits
 from citations.formats.providers import (
     anthropic,
+    batches,
     bedrock,
     cohere,
     gemini,
+    gemini_interactions,
+    mistral,
     openai_chat,
     openai_responses,
     perplexity,
+    unlogged,
 )
 from citations.formats.providers.calls import Body, Call, at, objects, string, texts
 
 # Perplexity's responses are chat completions too, so it is asked first.
-_READERS = (anthropic, openai_responses, perplexity, openai_chat, cohere, gemini, bedrock)
+_FORMER_READERS = (anthropic, openai_responses, perplexity, openai_chat, cohere, gemini, bedrock)
+_READERS = (mistral, *_FORMER_READERS, gemini_interactions)
 _REPEATING_ID = re.compile(r"chatcmpl-\d{1,3}")  # Some local servers draw from only a thousand.
 
 
-def read_call(fields: values.Fields, limits: Limits) -> tuple[Call, dict[str, Any]]:
-    """The call, and the record's own fields with what the call says wherever they are silent."""
-    request, response = _body(fields, "request", limits), _body(fields, "response", limits)
-    reader = next((reader for reader in _READERS if reader.matches(response)), None)
+def read_call(
+    fields: values.Fields, limits: Limits, formerly: bool = False
+) -> tuple[Call, dict[str, Any]]:
+    """The call, and the record's own fields with what the call says wherever they are silent.
+
+    `formerly` reads it as format version 1 did, whose fingerprints are stored.
+    """
+    bodies = fields if formerly else batches.unwrapped(fields)
+    request, response = _body(bodies, "request", limits), _body(bodies, "response", limits)
+    readers = _FORMER_READERS if formerly else _READERS
+    reader = next((reader for reader in readers if reader.matches(response)), None)
     if reader is None:
         keys = ", ".join(map(shown, list(response)[:10])) or "none"
-        raise RecordError(
+        raise batches.failure(bodies["response"]) or RecordError(
             "response",
             "The field response must be a whole response body of Anthropic, OpenAI, Cohere, "
-            f"Gemini, Bedrock or Perplexity, but its keys are: {keys}.",
+            f"Gemini, Mistral, Bedrock or Perplexity, but its keys are: {keys}.",
         )
-    call = Call(limits)
+    call = Call(limits, formerly)
     reader.read(request, response, call)
     if values.is_blank(call.text):
-        raise missing("response", "a response with answer text, not only tool calls or a refusal")
+        raise batches.failure(response) or missing(
+            "response", "a response with answer text, not only tool calls, commentary or a refusal"
+        )
     own = {key: value for key, value in fields.items() if not values.is_blank(value)}
+    if "prompt" not in own and not formerly:
+        unlogged.complete_prompt(request, response, call)
     return call, _fields(call, request, response) | own | {"answer": call.text}
 
 
