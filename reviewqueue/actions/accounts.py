@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from reviewqueue import keys
 from reviewqueue.actions import history
+from reviewqueue.changes import Change, Description, between, listed
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import AccessLink, Entry, Event, Surface, Token, User
 from reviewqueue.queries.accounts import admins
@@ -49,19 +50,30 @@ def add_user(
 @transaction.atomic
 def change_user(
     user: User, admin: User, *, role: str, email: str, active: bool, surfaces: Collection[Surface]
-) -> None:
+) -> list[Change]:
     admin.require(Right.ADMINISTER)
+    before = _described(user)
     remaining = [other for other in admins().select_for_update() if other != user]
     if not remaining and not (active and role == Role.ADMIN):
         raise RefusedError("This is the only admin. Make somebody else an admin first.")
     if email != user.email:
         AccessLink.objects.filter(user=user, purpose=AccessLink.Purpose.RESET_PASSWORD).delete()
-        _log(f"Set the mail address of {user} to {email or 'none'}", admin)
     user.role, user.email, user.is_active = role, email, active
     _save(user, surfaces)
     if not user.can(Right.DECIDE):
         Entry.objects.filter(holder=user).update(holder=None, held_until=None)
-    _log(f"Made {user} {'an active' if active else 'a disabled'} {role}{_limit(surfaces)}", admin)
+    changes = between(before, _described(user))
+    history.log_changes(Event.Topic.ACCOUNTS, f"the user {user}", changes, admin)
+    return changes
+
+
+def _described(user: User) -> Description:
+    return {
+        "role": str(user.role),
+        "state": "active" if user.is_active else "disabled",
+        "surfaces": listed(user.surfaces.all()),
+        "mail address": user.email or "none",
+    }
 
 
 def _save(user: User, surfaces: Collection[Surface]) -> None:
@@ -88,6 +100,8 @@ def make_link(purpose: AccessLink.Purpose, user: User | None, actor: User | None
     if actor:
         actor.require(Right.ADMINISTER)
     if purpose == AccessLink.Purpose.SET_PASSWORD:
+        if user and not user.is_active:
+            raise RefusedError(f"{user} is disabled, so a link would not work. Enable them first.")
         _log(f"Made a password link for {user}", actor)
     lifetime = RESET_LIFETIME if purpose == AccessLink.Purpose.RESET_PASSWORD else LINK_LIFETIME
     secret = secrets.token_urlsafe(32)

@@ -1,14 +1,16 @@
 """Importing labelled pairs, and having judges try samples."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
 from citations.formats import FormatError
 from citations.verdicts import Support
-from judges.base import JudgeError, Version
+from judges.base import JudgeError, Pair, Version
 from judges.pairs import BadRow, Labelled
 from reviewqueue.actions import contents, history, jobs, judges, judging
 from reviewqueue.errors import RefusedError
@@ -36,9 +38,15 @@ class Imported:
     added: int = 0
     duplicates: int = 0
     refused: int = 0
+    corrected: Counter[tuple[str, str]] = field(default_factory=Counter)  # By old and new label.
+    contradicting: list[str] = field(default_factory=list)  # Rows that differ from an earlier one.
     left_out: int = 0  # Exported samples that have no passage.
     bad_rows: list[BadRow] = field(default_factory=list)  # The first few.
     problem: str = ""  # Why the file could not be read to its end.
+
+    @property
+    def corrections(self) -> int:
+        return self.corrected.total()
 
 
 def import_pairs(
@@ -48,7 +56,7 @@ def import_pairs(
     surface: Surface | None = None,
     is_random: bool = False,
 ) -> Imported:
-    """Adds to the set of that name and surface. A pair that it has already is a duplicate."""
+    """Adds to the set of that name and surface. A pair that it has takes the file's label."""
     user.require(Right.IMPORT)
     if is_random and not surface:
         raise RefusedError("A random sample needs the surface that it was drawn from.")
@@ -62,80 +70,115 @@ def import_pairs(
         name=name, surface=surface, is_random=is_random, created_at=timezone.now()
     )
     result = _read_into(wanted, rows)
-    if result.added:
-        _finish_import(wanted, user, result.added)
+    if result.added or result.corrected:
+        _finish_import(wanted, user, result)
     return result
+
+
+class _Label(NamedTuple):
+    label: str
+    supported: bool
+    gate: str
+    bulk: bool
 
 
 def _read_into(pair_set: PairSet, rows: Iterable[Labelled | BadRow]) -> Imported:
     result = Imported()
-    batch: list[Labelled] = []
+    labels: dict[str, _Label] = {}  # What the file says of each pair.
+    batch: dict[str, Pair] = {}
+    added: set[str] = set()
+    good_rows = 0
+    for row in _good_rows(rows, pair_set.is_random, result):
+        good_rows += 1
+        key = pair_key(row.pair)
+        if key not in labels:
+            batch[key] = row.pair
+        if key not in labels or row.is_first_audit:  # A blind audit outranks the rows before it.
+            labels[key] = _Label(row.label, row.label == Support.YES, row.gate, row.bulk)
+        elif row.label != labels[key].label and not row.source:
+            result.contradicting.append(row.place)
+        if len(batch) == _BATCH:
+            added |= _store(pair_set, batch, labels)
+            batch = {}
+    if labels:
+        added |= _store(pair_set, batch, labels)
+        result.pair_set, result.added = pair_set, len(added)
+        result.corrected = _relabel(pair_set, labels, added)
+        result.duplicates = good_rows - result.added - result.corrections
+    return result
+
+
+def _good_rows(
+    rows: Iterable[Labelled | BadRow], is_random: bool, result: Imported
+) -> Iterator[Labelled]:
+    """The others are noted in `result`."""
     try:
         for row in rows:
-            if isinstance(row, Labelled) and row.source and pair_set.is_random:
+            if isinstance(row, Labelled) and row.source and is_random:
                 row = BadRow(row.place, _NOT_RANDOM)
             if isinstance(row, Labelled):
-                batch.append(row)
+                yield row
             elif row.harmless:
                 result.left_out += 1
             else:
                 result.refused += 1
                 result.bad_rows += [row] if result.refused <= MOST_NAMED else []
-            if len(batch) == _BATCH:
-                _store(pair_set, batch, result)
-                batch = []
     except FormatError as error:
         result.problem = str(error)
-    if batch:
-        _store(pair_set, batch, result)
-    return result
 
 
 @transaction.atomic
-def _label_of(row: Labelled) -> dict[str, object]:
-    supported = row.label == Support.YES
-    return {"label": row.label, "supported": supported, "gate": row.gate, "bulk": row.bulk}
-
-
-def _store(pair_set: PairSet, batch: Sequence[Labelled], result: Imported) -> None:
+def _store(pair_set: PairSet, batch: Mapping[str, Pair], labels: Mapping[str, _Label]) -> set[str]:
+    """Returns the keys of the pairs that were new."""
     if not pair_set.pk:
         pair_set.save()
-    by_key: dict[str, Labelled] = {}
-    for row in batch:  # A pair keeps its first label, unless a blind audit follows.
-        if (key := pair_key(row.pair)) not in by_key or row.is_first_audit:
-            by_key[key] = row
-    known = set(pair_set.samples.filter(pair_key__in=by_key).values_list("pair_key", flat=True))
-    new = {key: row for key, row in by_key.items() if key not in known}
-    for key in known:
-        if by_key[key].is_first_audit:
-            pair_set.samples.filter(pair_key=key).update(**_label_of(by_key[key]))
-    passages = contents.store((pair_set.surface_id, row.pair.passage) for row in new.values())
+    known = set(pair_set.samples.filter(pair_key__in=batch).values_list("pair_key", flat=True))
+    new = {key: pair for key, pair in batch.items() if key not in known}
+    passages = contents.store((pair_set.surface_id, pair.passage) for pair in new.values())
     Sample.objects.bulk_create(
         (
             Sample(
                 source=Sample.Source.IMPORT,
-                claim=row.pair.claim,
-                passage_id=passages[pair_set.surface_id, row.pair.passage],
+                claim=pair.claim,
+                passage_id=passages[pair_set.surface_id, pair.passage],
                 surface_id=pair_set.surface_id,
                 pair_set=pair_set,
                 pair_key=key,
                 created_at=timezone.now(),
-                **_label_of(row),
+                **labels[key]._asdict(),
             )
-            for key, row in new.items()
+            for key, pair in new.items()
         ),
         ignore_conflicts=True,
     )
-    result.pair_set = pair_set
-    result.added += len(new)
-    result.duplicates += len(batch) - len(new)
+    return set(new)
+
+
+def _relabel(
+    pair_set: PairSet, labels: Mapping[str, _Label], added: set[str]
+) -> Counter[tuple[str, str]]:
+    """Once the whole file is read, since a later row may outrank an earlier one."""
+    corrected: Counter[tuple[str, str]] = Counter()
+    to_change = defaultdict(list)
+    for pk, key, *columns in pair_set.samples.values_list("pk", "pair_key", *_Label._fields):
+        stored = _Label(*columns)
+        if (wanted := labels.get(key, stored)) != stored:
+            to_change[wanted].append(pk)
+            if key not in added:
+                corrected[stored.label, str(wanted.label)] += 1
+    for wanted, ids in to_change.items():
+        for at in range(0, len(ids), _BATCH):
+            Sample.objects.filter(pk__in=ids[at : at + _BATCH]).update(**wanted._asdict())
+    return corrected
 
 
 @transaction.atomic
-def _finish_import(pair_set: PairSet, user: User, added: int) -> None:
+def _finish_import(pair_set: PairSet, user: User, result: Imported) -> None:
     surface = pair_set.surface
     declared = ", declared a random sample" if pair_set.is_random else ""
-    summary = f"Imported {added} labelled pairs into {pair_set}{declared}"
+    summary = f"Imported {result.added} labelled pairs into {pair_set}{declared}"
+    for (before, after), count in result.corrected.items():
+        summary += f";\ncorrected {count} from {before} to {after}"
     history.log(Event.Topic.IMPORTS, summary, user, surface=surface)
     if surface and pair_set.is_random and judge_name(surface) != NO_JUDGE:
         _owe(judge_name(surface), Reference.of(pair_set))

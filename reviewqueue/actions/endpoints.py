@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from reviewqueue.actions import deliveries, history
+from reviewqueue.changes import Change, Description, Unsaid, between, listed, on_or_off
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import Event, Surface, User
 from reviewqueue.models.webhooks import TEST_EVENT, Delivery, Endpoint, EventType
@@ -49,9 +50,10 @@ def change(
     surfaces: Collection[Surface] = (),
     url: str = "",
     enabled: bool = True,
-) -> None:
+) -> list[Change]:
     """With no `url` the address stays."""
     admin.require(Right.ADMINISTER)
+    before = _settings_of(endpoint)
     _describe(endpoint, name, url, events, surfaces)
     endpoint.enabled, endpoint.gone = enabled, endpoint.gone and not enabled
     endpoint.save(update_fields=["name", "url", "events", "surface_ids", "enabled", "gone"])
@@ -59,8 +61,19 @@ def change(
         _hurry(endpoint)
     else:
         deliveries.abandon(endpoint)
-    moved = ", with a new address" if url else ""
-    _log(f"Changed the webhook {endpoint}{moved}; it is {'on' if enabled else 'off'}", admin)
+    changes = between(before, _settings_of(endpoint))
+    history.log_changes(Event.Topic.SETTINGS, f"the webhook {endpoint}", changes, admin)
+    return changes
+
+
+def _settings_of(endpoint: Endpoint) -> Description:
+    return {
+        "name": endpoint.name,
+        "state": on_or_off(endpoint.enabled),
+        "events": ", ".join(endpoint.events),
+        "surfaces": listed(Surface.objects.filter(pk__in=endpoint.surface_ids)),
+        "address": Unsaid(endpoint.url),
+    }
 
 
 @transaction.atomic
@@ -102,7 +115,8 @@ def resend(endpoint: Endpoint, admin: User, delivery_id: int | None = None) -> i
     failed = endpoint.deliveries.filter(state=Delivery.State.FAILED).exclude(event=TEST_EVENT)
     chosen = failed if delivery_id is None else endpoint.deliveries.filter(pk=delivery_id)
     count = chosen.update(state=Delivery.State.WAITING, due_at=timezone.now(), attempts=0)
-    _log(f"Resent deliveries to the webhook {endpoint}: {count}", admin)
+    if count:
+        _log(f"Resent deliveries to the webhook {endpoint}: {count}", admin)
     return count
 
 

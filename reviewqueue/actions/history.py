@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+
+from reviewqueue.changes import Change, told
 from reviewqueue.models import Cause, Event, Surface, User
 
 
@@ -13,6 +16,20 @@ def log(
     return Event.objects.create(
         topic=topic, summary=summary, actor=actor, surface=surface, cause=cause
     )
+
+
+def log_changes(
+    topic: Event.Topic,
+    subject: str,
+    changes: Sequence[Change],
+    actor: User | None,
+    *,
+    surface: Surface | None = None,
+    cause: Cause | None = None,
+) -> None:
+    """Says from what to what. Saving a thing as it was leaves no line."""
+    if changes:
+        log(topic, told(subject, changes), actor, surface=surface, cause=cause)
 
 
 def log_download(what: str, user: User | None, surface: Surface | None = None) -> None:

@@ -1,12 +1,12 @@
 """Surface policy and reason owners."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db import transaction
 
-from citations.formats.parse import LONGEST_SURFACE
-from reviewqueue.actions import history, jobs, retention
+from reviewqueue.actions import history, jobs, retention, surface_names
+from reviewqueue.changes import Change, between, policy_of
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Entry, Event, Job, ReasonOwner, Surface, User
 from reviewqueue.queries import answer_audits
@@ -16,9 +16,10 @@ from reviewqueue.roles import Right
 
 
 def ensure(name: str) -> Surface:
-    if not 0 < len(name.strip()) <= LONGEST_SURFACE:
-        raise RefusedError(f"A surface needs a name of at most {LONGEST_SURFACE} characters.")
-    return Surface.objects.get_or_create(name=name.strip())[0]
+    """The surface that has or had this name, made if need be."""
+    if surface := Surface.objects.named(name.strip()).first():
+        return surface
+    return Surface.objects.get_or_create(name=surface_names.free_name(name))[0]
 
 
 @transaction.atomic
@@ -31,6 +32,7 @@ def set_policy(
     """
     admin.require(Right.ADMINISTER)
     surface = ensure(name)
+    before = policy_of(surface)
     changes = {key: value for key, value in policy.items() if getattr(surface, key) != value}
     is_stricter = changes.get("false_pass_limit", 1) < surface.false_pass_limit
     for key, value in changes.items():
@@ -44,8 +46,8 @@ def set_policy(
     if changes:
         surface.save(update_fields=changes)
         _follow(surface, changes)
-        told = ", ".join(_told(key, value) for key, value in changes.items())
-        history.log(Event.Topic.SETTINGS, f"Set {told} on {surface}", admin, surface=surface)
+        subject, made = f"the surface {surface}", between(before, policy_of(surface))
+        history.log_changes(Event.Topic.SETTINGS, subject, made, admin, surface=surface)
     return surface
 
 
@@ -62,15 +64,6 @@ def _follow(surface: Surface, changes: Mapping[str, Any]) -> None:
         retention.schedule(surface)
 
 
-def _told(key: str, value: Any) -> str:
-    """Reference notes may quote documents, and the log holds no evidence."""
-    return (
-        "new reference notes"
-        if key == "reference_notes"
-        else f"{key.replace('_', ' ')} to {value!r}"
-    )
-
-
 def guard_enforcing(surface: Surface, admin: User, override_reason: str) -> None:
     if not (obstacle := obstacle_to_enforcing(surface)):
         return
@@ -84,13 +77,20 @@ def guard_enforcing(surface: Surface, admin: User, override_reason: str) -> None
 
 
 @transaction.atomic
-def set_reason_owners(owners: Mapping[str, User | None], admin: User) -> None:
+def set_reason_owners(owners: Mapping[str, User | None], admin: User) -> list[Change]:
     """None gives a reason back to the first admin."""
     admin.require(Right.ADMINISTER)
+    before = _owners_of(owners)
     for reason, owner in owners.items():
         if owner:
             ReasonOwner.objects.update_or_create(reason=reason, defaults={"owner": owner})
         else:
             ReasonOwner.objects.filter(reason=reason).delete()
-        summary = f"Gave the reason {reason} to {owner or 'the first admin'}"
-        history.log(Event.Topic.SETTINGS, summary, admin)
+    changes = between(before, _owners_of(owners))
+    history.log_changes(Event.Topic.SETTINGS, "the owners of reasons", changes, admin)
+    return changes
+
+
+def _owners_of(reasons: Iterable[str]) -> dict[str, str]:
+    named = dict(ReasonOwner.objects.values_list("reason", "owner__username"))
+    return {reason: named.get(reason, "the first admin") for reason in reasons}

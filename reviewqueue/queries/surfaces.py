@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from django.db.models import F, Q
+from django.template.defaultfilters import pluralize
 
-from reviewqueue.models import Surface, User
+from reviewqueue.models import Endpoint, PairSet, Rule, Surface, Token, User
 from reviewqueue.queries.accounts import surfaces_of
 
 
@@ -39,3 +40,19 @@ def differing_in_case(user: User) -> list[list[Surface]]:
     for surface in surfaces_of(user):
         groups[surface.name.casefold()].append(surface)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def what_needs(surface: Surface) -> list[str]:
+    """What keeps it from being removed. A limit to no surface would read as no limit."""
+    webhooks = Endpoint.objects.values_list("surface_ids", flat=True)
+    counts = {
+        ("record", ""): surface.answers.count(),
+        ("imported set", " of pairs"): PairSet.objects.filter(surface=surface).count(),
+        ("rule", " naming it"): Rule.objects.filter(surface=surface).count(),
+        ("user", " limited to it"): User.objects.filter(surfaces=surface).count(),
+        ("token", " limited to it"): Token.objects.filter(
+            surfaces=surface, revoked_at=None
+        ).count(),
+        ("webhook", " limited to it"): sum(surface.pk in ids for ids in webhooks),
+    }
+    return [f"{n:,} {thing}{pluralize(n)}{how}" for (thing, how), n in counts.items() if n]

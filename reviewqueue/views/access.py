@@ -17,6 +17,7 @@ from reviewqueue.errors import RefusedError
 from reviewqueue.models import User
 from reviewqueue.roles import Right
 from reviewqueue.views import errors
+from reviewqueue.views.once import at_most_once
 
 View = Callable[..., HttpResponseBase]
 AnyView = TypeVar("AnyView", bound=View)
@@ -43,7 +44,7 @@ def requires(right: Right, methods: tuple[str, ...] = GET) -> Callable[[View], V
                 if not request.user.is_authenticated:
                     return _signed_out(request)
                 request.user.require(right)
-                response = view(request, *args, **kwargs)
+                response = at_most_once(request, lambda: view(request, *args, **kwargs))
             except PermissionDenied as error:
                 return errors.forbidden(request, error)
             except RefusedError as error:

@@ -14,6 +14,7 @@ from reviewqueue.queries.accounts import tokens_for
 from reviewqueue.roles import Right, Role
 from reviewqueue.views import sign_in
 from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.once import result_page
 
 _HOMES = {Role.OWNER: "owner-home", Role.MANAGER: "report"}
 
@@ -36,15 +37,14 @@ def change_password(request: Request) -> HttpResponse:
 
 @requires(Right.READ, FORM)
 def account(request: Request) -> HttpResponse:
-    form, secret = TokenForm(request.user, request.POST or None), ""
+    form = TokenForm(request.user, request.POST or None)
+    context = {"form": form, "tokens": tokens_for(request.user).prefetch_related("surfaces")}
     if form.is_valid():
         with refusals_on(form):
             secret = accounts.add_token(request.user, request.user, **form.cleaned_data)
-            form = TokenForm(request.user)
-    tokens = tokens_for(request.user).prefetch_related("surfaces")
-    return render(
-        request, "accounts/account.html", {"form": form, "secret": secret, "tokens": tokens}
-    )
+            made = context | {"form": TokenForm(request.user), "secret": secret}
+            return result_page(request, "accounts/account.html", made, then=request.path)
+    return render(request, "accounts/account.html", context)
 
 
 @requires(Right.READ, POST)

@@ -20,6 +20,7 @@ from reviewqueue.queries.judges import NO_JUDGE, judge_name
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
 from reviewqueue.views.calibration_frame import frame
+from reviewqueue.views.once import result_page
 
 
 @requires(Right.READ, FORM)
@@ -86,6 +87,10 @@ def import_page(request: Request) -> HttpResponse:
         "imported": imported,
         "sets": sets_for(request.user).annotate(pairs=Count("samples")),
     }
+    if imported:
+        return result_page(
+            request, "calibration/import.html", context, then=request.get_full_path()
+        )
     return render(request, "calibration/import.html", context)
 
 

@@ -1,9 +1,8 @@
 """Managing users."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 
 from reviewqueue.actions import accounts
 from reviewqueue.forms.accounts import NewUserForm, UserForm
@@ -11,6 +10,8 @@ from reviewqueue.forms.fields import refusals_on
 from reviewqueue.models import AccessLink, User
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.once import result_page
+from reviewqueue.views.results import say_changes
 
 
 @requires(Right.ADMINISTER, FORM)
@@ -30,8 +31,8 @@ def user(request: Request, pk: int) -> HttpResponse:
     form = UserForm(request.POST or None, initial=initial | {"surfaces": person.surfaces.all()})
     if form.is_valid():
         with refusals_on(form):
-            accounts.change_user(person, request.user, **form.cleaned_data)
-            messages.success(request, f"Saved {person}.")
+            changes = accounts.change_user(person, request.user, **form.cleaned_data)
+            say_changes(request, person, changes)
             return redirect("home" if person == request.user else "users")
     return render(request, "settings/user.html", {"form": form, "person": person})
 
@@ -48,7 +49,9 @@ def _show_link(request: Request, person: User) -> HttpResponse:
         "link": request.build_absolute_uri(link),
         "days": accounts.LINK_LIFETIME.days,
     }
-    return render(request, "settings/link.html", context)
+    return result_page(
+        request, "settings/link.html", context, then=reverse("user", args=[person.pk])
+    )
 
 
 urlpatterns = [

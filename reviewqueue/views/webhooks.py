@@ -13,7 +13,9 @@ from reviewqueue.outbound.messages import body_of
 from reviewqueue.queries.webhooks import endpoints_with_counts, log_of
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.once import result_page
 from reviewqueue.views.responses import page_of
+from reviewqueue.views.results import say, say_changes
 
 
 @requires(Right.ADMINISTER, FORM)
@@ -49,8 +51,8 @@ def edit_endpoint(request: Request, pk: int) -> HttpResponse:
     form = EndpointForm(endpoint, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            endpoints.change(endpoint, request.user, **form.cleaned_data)
-            messages.success(request, "Saved.")
+            changes = endpoints.change(endpoint, request.user, **form.cleaned_data)
+            say_changes(request, endpoint, changes)
             return redirect(endpoint)
     return render(request, "webhooks/edit.html", {"endpoint": endpoint, "form": form})
 
@@ -80,7 +82,8 @@ def remove_endpoint(request: Request, pk: int) -> HttpResponse:
 @requires(Right.ADMINISTER, POST)
 def resend_failed(request: Request, pk: int) -> HttpResponse:
     endpoint = get_object_or_404(Endpoint, pk=pk)
-    messages.success(request, f"To be sent again: {endpoints.resend(endpoint, request.user):,}.")
+    count = endpoints.resend(endpoint, request.user)
+    say(request, count, f"To be sent again: {count:,}.", otherwise="No failed delivery is left.")
     return redirect(endpoint)
 
 
@@ -97,7 +100,8 @@ def delivery(request: Request, pk: int) -> HttpResponse:
 
 
 def _show_secret(request: Request, endpoint: Endpoint) -> HttpResponse:
-    return render(request, "webhooks/secret.html", {"endpoint": endpoint})
+    context = {"endpoint": endpoint}
+    return result_page(request, "webhooks/secret.html", context, then=endpoint.get_absolute_url())
 
 
 urlpatterns = [

@@ -59,7 +59,8 @@ class Command(base.Command):
         return None
 
     def _print_link(self, user: User) -> None:
+        link = accounts.make_link(AccessLink.Purpose.SET_PASSWORD, user)
         self.say(
             f"This link sets the password. It works once, for {accounts.LINK_LIFETIME.days} days:"
         )
-        self.stdout.write(base.address(accounts.make_link(AccessLink.Purpose.SET_PASSWORD, user)))
+        self.stdout.write(base.address(link))

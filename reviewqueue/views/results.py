@@ -1,0 +1,20 @@
+"""Saying what happened. A message is green only if something was added or changed."""
+
+from collections.abc import Sequence
+
+from django.contrib import messages
+from django.http import HttpRequest
+
+from reviewqueue.changes import Change
+
+
+def say(request: HttpRequest, happened: object, done: str, *, otherwise: str) -> None:
+    if happened:
+        messages.success(request, done)
+    else:
+        messages.info(request, otherwise)
+
+
+def say_changes(request: HttpRequest, subject: object, changes: Sequence[Change]) -> None:
+    told = f"Saved {subject}: {'; '.join(map(str, changes))}."
+    say(request, changes, told, otherwise=f"Nothing was changed in {subject}.")
