@@ -2,6 +2,7 @@
 
 from citations.repairs.applying import apply_edits
 from citations.repairs.edits import (
+    Cite,
     Drop,
     Edit,
     Mark,
@@ -13,6 +14,7 @@ from citations.repairs.edits import (
 )
 
 __all__ = [
+    "Cite",
     "Drop",
     "Edit",
     "Mark",

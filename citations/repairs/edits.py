@@ -27,7 +27,17 @@ class Uncite:
 class Replace:
     claim: int
     citation: int
-    handle: str  # What the new marker shows.
+    handle: str  # What the new marker shows, unless `chunk` is given.
+    chunk: int | None = None  # The marker then names this chunk as the answer's own would.
+
+
+@dataclass(frozen=True, slots=True)
+class Cite:
+    """A citation for a claim that has none."""
+
+    claim: int
+    handle: str
+    chunk: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +46,7 @@ class Mark:
     label: str = "[unverified]"
 
 
-Edit = Drop | Narrow | Uncite | Replace | Mark
+Edit = Drop | Narrow | Uncite | Replace | Cite | Mark
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +72,8 @@ class Plan:
     text: str = ""
     handles: dict[int, str | None] = field(default_factory=dict)  # None is uncited.
     labels: set[str] = field(default_factory=set)
+    chunks: dict[int, int | None] = field(default_factory=dict)  # For each of those handles.
+    added: dict[str, int | None] = field(default_factory=dict)  # New handles, with their chunks.
 
 
 def plan(claims: Sequence[Claim], edits: Iterable[Edit]) -> dict[int, Plan]:
@@ -78,6 +90,9 @@ def plan(claims: Sequence[Claim], edits: Iterable[Edit]) -> dict[int, Plan]:
                 planned.handles[citation] = None
             case Replace(citation=citation) if planned.handles.get(citation, "") is not None:
                 planned.handles[citation] = edit.handle.strip()
+                planned.chunks[citation] = edit.chunk
+            case Cite():
+                planned.added[edit.handle.strip()] = edit.chunk
             case Mark(label=label):
                 planned.labels.add(label.strip())
     return plans
@@ -91,7 +106,7 @@ def _check(edit: Edit, claims: Sequence[Claim]) -> None:
         raise ValueError(f"Claim {edit.claim} has no citation {edit.citation}.")
     if isinstance(edit, Narrow) and not edit.text.strip():
         raise ValueError("A narrowed claim needs text. To remove the claim, drop it.")
-    if isinstance(edit, Replace) and not edit.handle.strip():
+    if isinstance(edit, Replace | Cite) and not edit.handle.strip():
         raise ValueError("A replacement needs the handle of the new passage.")
     if isinstance(edit, Mark) and not edit.label.strip():
         raise ValueError("A mark needs a label.")

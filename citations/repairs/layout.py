@@ -74,6 +74,6 @@ def _without_hole(found: re.Match[str]) -> str:
     ends_line = found.string[found.end() : found.end() + 1] in "\r\n"
     if stop and not _begins_sentence(found):
         return stop if ends_line else stop + after
-    if ends_line or found.string[found.end()] in ",;":
+    if ends_line or found.string.startswith((",", ";", "</"), found.end()):
         return ""
     return before if before or not found.start() else after

@@ -1,16 +1,17 @@
 """Find where claims and their markers stand in an answer's text."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, islice
 
-from citations.markers import Handles, Marker, find_markers
+from citations.markers import Handles, Marker, find_markers, read_markers
 from citations.markers.spellings import is_prose
+from citations.prose import Block, Kind, Prose
 from citations.prose.masking import blank
-from citations.records import Chunk, Claim, Span
+from citations.records import Chunk, Citation, Claim, Span
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _MOST_OCCURRENCES = 100
@@ -26,28 +27,80 @@ class Place:
     span: Span
     markers: tuple[Marker, ...]
     names: tuple[str, ...]  # For each of the claim's citations, its handle in those markers.
+    borrowed: tuple[Marker, ...] = ()  # Markers in another sentence that cite this one too.
 
 
 class Locator:
-    def __init__(self, text: str, claims: Sequence[Claim], chunks: Sequence[Chunk]) -> None:
+    def __init__(
+        self,
+        text: str,
+        claims: Sequence[Claim],
+        chunks: Sequence[Chunk],
+        handles: Handles | None = None,
+    ) -> None:
+        """`handles` are those of the `chunks`, with the answer's prompt and its reading."""
         self._text = text
-        self._chunks = Handles(chunks)
+        self._chunks = handles or Handles(chunks)
         cited = dict.fromkeys(c.chunk_id for claim in claims for c in claim.citations)
-        self._handles = Handles(chunks or [Chunk("", chunk_id) for chunk_id in cited])
+        stand_ins = [Chunk("", chunk_id) for chunk_id in cited]
+        self._handles = self._chunks if chunks else Handles(stand_ins, None, self._chunks.reading)
         self._taken: dict[tuple[str, tuple[str, ...]], set[Span]] = {}
 
     def place(self, claim: Claim) -> Place | None:
         names = tuple(citation.chunk_id for citation in claim.citations)
         if claim.span and any(citation.marker_spans for citation in claim.citations):
-            return Place(_covering(claim), _own_markers(claim), names)
+            own = self._markers_of([it for it in claim.citations if not it.by_paragraph])
+            borrowed = self._markers_of([it for it in claim.citations if it.by_paragraph])
+            spans = [claim.span, *(marker.span for marker in own)]
+            covering = Span(min(at.start for at in spans), max(at.end for at in spans))
+            return Place(covering, own, names, borrowed)
         span = claim.span or self._search(claim.text, names)
         if not span:
             return None
-        first, last = (bisect_left(self._markers, at, key=lambda m: m.span.start) for at in span)
-        markers = tuple(self._markers[first:last])
+        first, last = (bisect_left(self.markers, at, key=lambda m: m.span.start) for at in span)
+        markers = tuple(self.markers[first:last])
         span = Span(span.start, max([span.end, *(marker.span.end for marker in markers)]))
         written = list(dict.fromkeys(name for marker in markers for name in marker.handles))
         return Place(span, markers, tuple(self._as_written(name, written, names) for name in names))
+
+    def paragraph(self, span: Span) -> int:
+        """The same number for all that stands in one paragraph or list."""
+        return self._block_at(span).paragraph
+
+    def can_end_paragraph(self, span: Span) -> bool:
+        """Whether a blank line after this sentence would start another paragraph."""
+        return self.paragraph(span) not in self._lists
+
+    def _block_at(self, span: Span) -> Block:
+        blocks = self._read[0].blocks or [Block(span, Kind.TEXT, 0)]
+        return blocks[min(bisect_right(blocks, span.start, key=_end), len(blocks) - 1)]
+
+    def _markers_of(self, citations: list[Citation]) -> tuple[Marker, ...]:
+        listed: dict[Span, list[Citation]] = {}
+        for citation in citations:
+            for span in citation.marker_spans:
+                listed.setdefault(span, []).append(citation)
+        return tuple(self._marker(span, listed[span]) for span in sorted(listed))
+
+    def _marker(self, span: Span, citations: list[Citation]) -> Marker:
+        """The marker as it reads today, if that agrees with the citations that were stored."""
+        is_noun = is_prose(self._text[slice(*span)])
+        read = self._by_span.get(span) or Marker(span, (), words=span if is_noun else None)
+        chunks = {it.chunk_id: self._named_by(it) for it in citations}
+        by_chunks = {named: name for name, named in chunks.items() if named}
+        handles = tuple(
+            name if name in chunks else by_chunks.get(named, name)
+            for name, named in zip(read.handles, read.chunks, strict=True)
+        )
+        if set(handles) != set(chunks):
+            handles, read = tuple(chunks), replace(read, names=())
+        return replace(read, handles=handles, chunks=tuple(chunks[name] for name in handles))
+
+    def _named_by(self, citation: Citation) -> tuple[int, ...]:
+        if self._chunks.chunks and citation.named_chunks is not None:
+            return citation.named_chunks
+        found = self._chunks.find_labelled(citation.chunk_id)
+        return found.chunks if found else ()
 
     def _as_written(self, name: str, written: list[str], cited: tuple[str, ...]) -> str:
         chunk = self._chunks.chunk(name)
@@ -87,12 +140,26 @@ class Locator:
         return not last.isalnum() and last != ","
 
     @cached_property
-    def _markers(self) -> list[Marker]:
-        return find_markers(self._text, self._handles)
+    def _read(self) -> tuple[Prose, list[Marker]]:
+        return read_markers(self._text, self._handles)
+
+    @cached_property
+    def markers(self) -> list[Marker]:
+        """All those of the text. Stand-ins for chunks that were not given are no chunks."""
+        found = self._read[1]
+        return found if self._chunks.chunks else [_without_chunks(marker) for marker in found]
+
+    @cached_property
+    def _by_span(self) -> dict[Span, Marker]:
+        return {marker.span: marker for marker in self.markers}
+
+    @cached_property
+    def _lists(self) -> set[int]:
+        return {it.paragraph for it in self._read[0].blocks if it.is_item or it.kind != Kind.TEXT}
 
     @cached_property
     def _masked_text(self) -> str:
-        return _masked(self._text, self._markers)
+        return _masked(self._text, self.markers)
 
     @cached_property
     def _index(self) -> tuple[str, list[int], list[re.Match[str]]]:
@@ -107,15 +174,9 @@ def _masked(text: str, markers: Sequence[Marker]) -> str:
     return blank(text, (m.span for m in markers if not is_prose(text[slice(*m.span)])), _MARK)
 
 
-def _own_markers(claim: Claim) -> tuple[Marker, ...]:
-    handles: dict[Span, list[str]] = {}
-    for citation in claim.citations:
-        for span in citation.marker_spans:
-            handles.setdefault(span, []).append(citation.chunk_id)
-    return tuple(Marker(span, tuple(names)) for span, names in sorted(handles.items()))
+def _without_chunks(marker: Marker) -> Marker:
+    return replace(marker, chunks=((),) * len(marker.handles))
 
 
-def _covering(claim: Claim) -> Span:
-    spans = [span for citation in claim.citations for span in citation.marker_spans]
-    spans += [claim.span] if claim.span else []
-    return Span(min(span.start for span in spans), max(span.end for span in spans))
+def _end(block: Block) -> int:
+    return block.span.end

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -10,7 +11,7 @@ from citations import explain, records, repairs
 from reviewqueue.choices import Choice
 from reviewqueue.highlights import marked
 from reviewqueue.models import Answer, Chunk, Decision, Entry, Outcome, Repair, User
-from reviewqueue.queries.evidence import claims_of
+from reviewqueue.queries.evidence import chunks_of, claims_of, prompt_of
 from reviewqueue.queries.exports import Row, decision_row, moment
 from reviewqueue.queries.queue import decisions_for
 from reviewqueue.queries.standing import Standing, standings_of
@@ -49,11 +50,8 @@ class Draft:
         self._keys: list[int] = []
         self._claims: list[records.Claim] = []
         self._places: dict[int | None, tuple[int, int]] = {}  # By citation id.
-        self._chunks = [
-            records.Chunk("", chunk.chunk_id, chunk.marker, url=chunk.url)
-            for standing in standings
-            for chunk in standing.chunks
-        ]
+        self._standings, self._is_repaired = standings, False
+        self._logged = next((s for s in standings if not s.answer.is_failure), None)
         for standing in standings:
             for stored, claim in zip(standing.claims, claims_of(standing), strict=True):
                 index = self._place(stored.key, claim, merge=standing.answer.is_failure)
@@ -73,7 +71,15 @@ class Draft:
         self._claims.append(claim)
         return len(self._claims) - 1
 
-    def add(self, entry: Entry, repair: str, claim: str = "", handle: str = "") -> None:
+    def add(
+        self,
+        entry: Entry,
+        repair: str,
+        claim: str = "",
+        handle: str = "",
+        chunk: Chunk | None = None,
+    ) -> None:
+        self._is_repaired = True
         on_claim = [index for index, key in enumerate(self._keys) if key == entry.claim_key]
         place = self._places.get(entry.citation_id)
         if repair == Repair.DROP:
@@ -83,23 +89,53 @@ class Draft:
         elif place and repair == Repair.UNCITE:
             self.edits.append(repairs.Uncite(*place))
         elif place:
-            self.edits.append(repairs.Replace(*place, handle))
+            self.edits.append(repairs.Replace(*place, handle, self._index_of(chunk)))
         elif entry.citation_id is None:
-            self.edits += (repairs.Mark(index, f"[{handle}]") for index in on_claim)
+            self.edits += (repairs.Cite(index, handle, self._index_of(chunk)) for index in on_claim)
+
+    def _index_of(self, chunk: Chunk | None) -> int | None:
+        """Only a logged answer shows how its markers count and name the chunks."""
+        is_logged = self._logged and chunk and chunk.answer_id == self._logged.answer.pk
+        return chunk.index if chunk and is_logged else None
 
     def add_decisions(self, decisions: Sequence[Decision]) -> "Draft":
         for made in decisions:
-            self.add(
-                made.entry, made.repair, made.new_claim, _handle(made.new_chunk, made.new_source)
-            )
+            handle = _handle(made.new_chunk, made.new_source)
+            self.add(made.entry, made.repair, made.new_claim, handle, made.new_chunk)
         return self
 
     def read(self) -> repairs.Repaired:
-        return repairs.apply_edits(self.text, self._claims, self.edits, self._chunks)
+        answer = self._standings[0].answer
+        # Callers poll for the marked and stripped texts, which the chunks' names are enough for.
+        chunks, prompt = (
+            self._evidence if self._is_repaired and self._logged else (self._names, None)
+        )
+        return repairs.apply_edits(
+            self.text,
+            self._claims,
+            self.edits,
+            chunks,
+            prompt=prompt,
+            reading=answer.reading,
+            question=answer.question,
+        )
+
+    @cached_property
+    def _evidence(self) -> tuple[Sequence[records.Chunk], records.Prompt | None]:
+        """All that the logged answer's markers were read with."""
+        return chunks_of(self._standings[0]), prompt_of(self._standings[0].answer)
+
+    @cached_property
+    def _names(self) -> list[records.Chunk]:
+        return [
+            records.Chunk("", it.chunk_id, it.marker, it.source_id, it.title, it.url)
+            for standing in self._standings
+            for it in standing.chunks
+        ]
 
     @property
     def original(self) -> str:
-        return self.text or repairs.apply_edits("", self._claims, (), self._chunks).text
+        return self.text or repairs.apply_edits("", self._claims, ()).text
 
 
 def _handle(chunk: Chunk | None, source: str) -> str:
@@ -115,7 +151,8 @@ def preview(entry: Entry, choice: Choice, chunk: Chunk | None) -> Preview:
     """The answer as it will read with this repair too."""
     draft = Draft(records_of(entry.request_key)).add_decisions(standing_repairs(entry.request_key))
     before = draft.read()
-    draft.add(entry, choice.repair, choice.claim.strip(), _handle(chunk, choice.source.strip()))
+    handle = _handle(chunk, choice.source.strip())
+    draft.add(entry, choice.repair, choice.claim.strip(), handle, chunk)
     after = draft.read()
     changed = explain.find_quote(choice.claim.rstrip(".!? "), after.text) if choice.claim else ()
     if not changed:
@@ -150,13 +187,8 @@ def _repair_row(request_key: int) -> Row:
         "answer": draft.original,
         "repaired_answer": repaired.text,
         "claims": [
-            {"claim_text": claim.text, "citations": [{"chunk_id": name} for name in _cited(claim)]}
+            {"claim_text": claim.text, "citations": [{"chunk_id": name} for name in claim.handles]}
             for claim in repaired.claims
         ],
         "repairs": [{name: row[name] for name in _SHOWN} for row in map(decision_row, decisions)],
     }
-
-
-def _cited(claim: repairs.RepairedClaim) -> list[str]:
-    """A passage given to an uncited claim was added as a label."""
-    return [*claim.handles, *(label[1:-1] for label in claim.labels)]
