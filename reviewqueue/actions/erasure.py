@@ -25,6 +25,7 @@ from reviewqueue.models import (
     Job,
     Judgement,
     Sample,
+    Skip,
     Upload,
     User,
     Verdict,
@@ -141,6 +142,7 @@ def _blank_records(ids: list[int]) -> set[int]:
 
 def _blank_results(ids: list[int]) -> set[int]:
     _blank(Entry.objects.filter(answer__in=ids), "suspect_detail", excerpt=ERASED)
+    _blank(Skip.objects.filter(entry__answer__in=ids), "note")
     decisions = Decision.objects.filter(entry__answer__in=ids)
     released = {
         *_blank(Verdict.objects.filter(answer__in=ids), "detail", facts={}, contents=["reply"]),

@@ -2,27 +2,33 @@
 
 from collections.abc import Sequence
 
-from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from reviewqueue import locks
-from reviewqueue.actions import bulk, calibration, cause_rules, entries, reports, webhooks
+from reviewqueue.actions import bulk, calibration, cause_rules, entries, reports, stepwise, webhooks
 from reviewqueue.errors import ConflictError
-from reviewqueue.models import Decision, Entry, Outcome, User
+from reviewqueue.models import BulkRun, Decision, Entry, Outcome, User
 from reviewqueue.roles import Right
 
 
-def undo(decision: Decision, user: User) -> list[Decision]:
-    """The reversals: one, or one for each part of a bulk decision."""
+def undo(decision: Decision, user: User, most: int | None = None) -> list[Decision]:
+    """The reversals: one, or one for each part of a bulk decision.
+
+    With `most`, only that many of the newest parts. Pages offer Undo while the first one stands.
+    """
     user.require(Right.DECIDE if decision.reviewer_id == user.pk else Right.MANAGE_CAUSES)
     if decision.outcome == Outcome.UNDO:
         raise ConflictError("An undo cannot be undone. Decide the entry again instead.")
     whole = {"bulk": decision.bulk} if decision.bulk else {"pk": decision.pk}
     parts = Decision.objects.filter(user.scope(), **whole).standing()
     _refuse_if_built_on(parts)
-    reversals = []
-    for step in bulk.steps(list(parts.order_by("pk").values_list("pk", "entry__request_key"))):
-        reversals += _undo_step(step, user)
+    if decision.bulk:
+        deciding = BulkRun.objects.filter(bulk=decision.bulk, is_undo=False, ended_at=None)
+        deciding.update(ended_at=timezone.now(), error="It was undone before it had finished.")
+    rows = sorted(parts.order_by("-pk").values_list("pk", "entry__request_key")[:most])
+    steps = stepwise.write(rows, lambda step: _undo_step(step, user), bulk.STEP)
+    reversals = [reversal for step in steps for reversal in step]
     if not reversals:
         raise ConflictError("This decision has been undone already.")
     cause_rules.withdraw(decision, user)
@@ -38,7 +44,6 @@ def _refuse_if_built_on(parts: QuerySet[Decision]) -> None:
         )
 
 
-@transaction.atomic
 def _undo_step(step: Sequence[tuple[int, int]], user: User) -> list[Decision]:
     locks.lock_requests(request_key for _, request_key in step)
     standing = Decision.objects.filter(pk__in=[pk for pk, _ in step]).standing()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from reviewqueue.jobs import (
     accounts,
     answer_audits,
+    bulk,
     calibration,
     causes,
     erasure,
@@ -22,6 +23,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "test_judge": judging.try_judge,
     **accounts.HANDLERS,
     **answer_audits.HANDLERS,
+    **bulk.HANDLERS,
     **calibration.HANDLERS,
     **causes.HANDLERS,
     **erasure.HANDLERS,
@@ -30,4 +32,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
 }
 
 # Called with the job's arguments when it has failed too often.
-ON_GIVING_UP: dict[str, Callable[..., None]] = {"upload": intake.abandon_upload}
+ON_GIVING_UP: dict[str, Callable[..., None]] = {
+    "upload": intake.abandon_upload,
+    **bulk.ON_GIVING_UP,
+}

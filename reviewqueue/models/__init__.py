@@ -1,5 +1,6 @@
 from reviewqueue.models.accounts import AccessLink, Token, User
 from reviewqueue.models.answer_audits import AnswerAudit
+from reviewqueue.models.bulk import BulkRun
 from reviewqueue.models.calibration import (
     AppliedThreshold,
     Draw,
@@ -28,6 +29,7 @@ __all__ = [
     "AnswerAudit",
     "AnswerTally",
     "AppliedThreshold",
+    "BulkRun",
     "Cause",
     "Chunk",
     "Citation",

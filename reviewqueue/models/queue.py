@@ -151,6 +151,7 @@ class Skip(models.Model):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="skips", db_index=False)
     reviewer = models.ForeignKey(User, models.CASCADE, related_name="+")
     skipped_at = models.DateTimeField(default=timezone.now)
+    note = ExactText(blank=True)  # What they had typed, for when the entry comes back.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["entry", "reviewer"], name="skip_once")]

@@ -1,7 +1,7 @@
 """The queue and its entries. Nothing here reads evidence text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from operator import attrgetter
@@ -193,12 +193,6 @@ def own_decisions(user: User) -> QuerySet[Decision]:
     return listed.select_related("entry", "cause", "reversal", "new_chunk").order_by("-pk")
 
 
-def with_bulk_sizes(user: User, listed: Iterable[Decision]) -> list[tuple[Decision, int]]:
-    parts = decisions_for(user).filter(bulk__in=[d.bulk for d in listed if d.bulk], reverses=None)
-    sizes = dict(parts.values_list("bulk").annotate(n=Count("*")))
-    return [(decision, sizes.get(decision.bulk, 1)) for decision in listed]
-
-
 def history_of(entry: Entry) -> list[Decision]:
     """Its own decisions, and the one on another entry of its claim that closed it."""
     if not entry.decision_id and not fetch(Decision, "entry_id", [entry.pk]):
@@ -217,10 +211,10 @@ def named_owners() -> dict[str, int | None]:
 
 
 def last_decision(user: User) -> Decision | None:
-    """What one key may undo: the user's latest single decision, if it is recent."""
+    """What one key may undo: the user's latest decision, single or bulk, if it is recent."""
     recent = decisions_for(user).filter(reviewer=user).order_by("-pk").values("pk")[:_UNDO_DEPTH]
     mine = Decision.objects.filter(pk__in=recent, made_at__gt=timezone.now() - timedelta(hours=1))
-    return mine.standing().filter(bulk=None).order_by("-pk").first()
+    return mine.standing().order_by("-pk").first()
 
 
 def count_up_to(entries: QuerySet[Entry], most: int) -> int:

@@ -15,6 +15,7 @@ from reviewqueue.queries.judges import judges_with_backlog
 from reviewqueue.queries.surfaces import present_name
 from reviewqueue.roles import Right
 from reviewqueue.views.access import Request, requires
+from reviewqueue.views.bulk import MOST_NAMED, all_of
 from reviewqueue.views.responses import page_of
 
 _IN_THE_BAR = ("q", "surface", "model", "suspect", "since", "until")
@@ -37,12 +38,16 @@ def queue_page(request: Request) -> HttpResponse:
 @requires(Right.READ)
 def entry_list(request: Request) -> HttpResponse:
     wanted = EntryFilter.read(request.GET)
+    page = page_of(request, queue.listed(request.user, wanted))
+    can_decide = request.user.can(Right.DECIDE) and wanted.status in ("open", "held")
     context = {
-        "page": page_of(request, queue.listed(request.user, wanted)),
+        "page": page,
         "about": wanted.reason and describe(wanted.reason),
         "reasons": [describe(code) for code in dict.fromkeys([*REASONS, wanted.reason]) if code],
         "statuses": get_args(Status),
-        "can_decide": request.user.can(Right.DECIDE) and wanted.status in ("open", "held"),
+        "can_decide": can_decide,
+        "all_listed": can_decide and all_of(wanted.entries(request.user), page.paginator.count),
+        "most_ticked": MOST_NAMED,
     }
     context |= _filter_bar(request, wanted, _IN_THE_LIST_BAR)
     return render(request, "queue/entries.html", context)

@@ -9,17 +9,18 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django_htmx.http import HttpResponseClientRedirect, push_url, reswap, retarget
 
-from reviewqueue.actions import decisions, holds, judging, undo
+from reviewqueue.actions import bulk_runs, decisions, holds, judging, undo
 from reviewqueue.actions.answer_audits import audit_again
 from reviewqueue.choices import Choice
 from reviewqueue.errors import RefusedError
 from reviewqueue.forms.decisions import DecisionForm
-from reviewqueue.models import Entry, Repair
-from reviewqueue.queries import answer_audits, queue, rechecks, repairs
+from reviewqueue.models import Decision, Entry, Repair
+from reviewqueue.queries import answer_audits, bulk, queue, rechecks, repairs
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.queries.review import MOST_LISTED, Review
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.bulk import tell
 from reviewqueue.views.picker import picker
 from reviewqueue.views.responses import part, whole_number
 
@@ -72,7 +73,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
         entry = queue.entry_for(request.user, pk)  # As it stands now.
         return _screen(request, entry, wanted, error.status, refusal=error, typed=request.POST)
     if wanted.status == "open" and entry.state != Entry.State.ESCALATED:
-        return _advance(request, wanted, last=made)
+        return _advance(request, wanted, made)
     return _go_to(request, queue.entry_for(request.user, pk), wanted)
 
 
@@ -121,10 +122,12 @@ def renew_hold(request: Request, pk: int) -> HttpResponse:
 @requires(Right.DECIDE, POST)
 def undo_decision(request: Request, pk: int) -> HttpResponse:
     decision = queue.decision_for(request.user, pk)
-    reversals = undo.undo(decision, request.user)
     if decision.bulk:
-        messages.success(request, f"Undid a bulk decision with {len(reversals):,} parts.")
-        return HttpResponseClientRedirect(reverse("queue")) if request.htmx else redirect("queue")
+        run = bulk_runs.take_back(decision, request.user)
+        tell(request, run)
+        address = reverse("queue" if run.ended_at else "decisions")
+        return HttpResponseClientRedirect(address) if request.htmx else redirect(address)
+    undo.undo(decision, request.user)
     entry = queue.entry_for(request.user, decision.entry_id)
     holds.hold(entry, request.user)
     return _go_to(request, entry, _filter(request, entry))
@@ -135,11 +138,13 @@ def _filter(request: Request, entry: Entry) -> EntryFilter:
     return EntryFilter.read(request.GET) if request.GET else EntryFilter(reason=entry.reason)
 
 
-def _advance(request: Request, wanted: EntryFilter, **more: Any) -> HttpResponse:
+def _advance(request: Request, wanted: EntryFilter, made: Decision | None = None) -> HttpResponse:
     if entry := holds.take_next(request.user, wanted):
-        return _go_to(request, entry, wanted, **more)
+        return _go_to(request, entry, wanted, made=made)
     address = f"{reverse('review')}?{wanted.query}"
-    return push_url(_nothing_taken(request, wanted), address) if request.htmx else redirect(address)
+    if not request.htmx:
+        return redirect(address)
+    return push_url(_nothing_taken(request, wanted, made), address)
 
 
 def _go_to(request: Request, entry: Entry, wanted: EntryFilter, **more: Any) -> HttpResponse:
@@ -149,7 +154,9 @@ def _go_to(request: Request, entry: Entry, wanted: EntryFilter, **more: Any) -> 
     return push_url(_screen(request, entry, wanted, **more), address)
 
 
-def _nothing_taken(request: Request, wanted: EntryFilter) -> HttpResponse:
+def _nothing_taken(
+    request: Request, wanted: EntryFilter, made: Decision | None = None
+) -> HttpResponse:
     wanted = wanted.but(status="open")
     held = queue.held_by_others(request.user, wanted)
     context = {
@@ -159,9 +166,15 @@ def _nothing_taken(request: Request, wanted: EntryFilter) -> HttpResponse:
         "has_free": wanted.entries(request.user)
         .filter(queue.not_held_against(request.user))
         .exists(),
-        "last": queue.last_decision(request.user),
+        **_undoable(request, made),
     }
     return render(request, part(request, "review/nothing.html", "screen"), context)
+
+
+def _undoable(request: Request, made: Decision | None) -> dict[str, Any]:
+    """The context of `review/last.html`."""
+    last = made or queue.last_decision(request.user)
+    return {"last": last, "last_size": last and bulk.sizes(request.user, [last]).get(last.bulk)}
 
 
 def _evidence(
@@ -186,7 +199,7 @@ def _screen(
     user = request.user
     may_act = user.can(Right.DECIDE) and entry.state in (Entry.State.OPEN, Entry.State.ESCALATED)
     context = _evidence(request, entry, wanted) | {
-        "last": more.get("last") or queue.last_decision(user),
+        **_undoable(request, more.get("made")),
         "may_act": may_act,
         "renew_seconds": settings.HOLD_SECONDS // 5,
     }

@@ -285,15 +285,13 @@ class TestBulk:
         assert (result.decided, Decision.objects.count()) == (8, 4)
 
     def test_the_page_shows_the_count_first_and_leaves_later_arrivals(self, client, reviewer):
-        queued(failure(), failure(), failure(support="no"))
+        newest = queued(failure(), failure(), failure(support="no"))[-1].pk
         client.force_login(reviewer)
         address = "/entries/bulk/?scope=all&reason=partial_support"
         page = client.get(address)
         assert "Decide 2 entries as one" in page.text
         queued(failure())
-        listed = client.post(
-            address, {"action": "accept", "newest": page.context["newest"]}, follow=True
-        )
+        listed = client.post(address, {"action": "accept", "newest": newest}, follow=True)
         assert states(Entry.objects.order_by("pk")) == ["accepted", "accepted", "open", "open"]
         assert [size for _, size in listed.context["rows"]] == [2]
 
