@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from citations.formats import parse_record, values
@@ -73,7 +74,7 @@ def _case(item: Item, options: Options) -> Case:
         claim=_required(row, "claim", "the text of the claim to test"),
         claim_index=_index(row, "claim_number") or 0,
         citation_index=_index(row, "citation_number"),
-        answer=_with_parsing_faults(parse_record(record, options), record.get("claims")),
+        answer=_with_claims_as_read(parse_record(record, options), record.get("claims")),
         row={**row, "record": record},
     )
 
@@ -91,21 +92,34 @@ def _index(row: Mapping[str, Any], field: str) -> int | None:
     return None if number is None else number - 1
 
 
-def _with_parsing_faults(answer: Answer, written: Any) -> Answer:
-    """A field that did not parse was never stored, so a case carries the fault in its place."""
+def _with_claims_as_read(answer: Answer, written: Any) -> Answer:
+    """A case carries what only reading could tell of a citation, such as a field's fault."""
     if not isinstance(written, list) or len(written) != len(answer.claims):
         return answer
     claims = []
     for claim, source in zip(answer.claims, written, strict=True):
         cited = source.get("citations") if isinstance(source, Mapping) else None
         if isinstance(cited, list) and len(cited) == len(claim.citations):
-            claim = replace(claim, citations=tuple(map(_with_fault, claim.citations, cited)))
+            as_read = map(partial(_as_read, answer), claim.citations, cited)
+            claim = replace(claim, citations=tuple(as_read))
         claims.append(claim)
     return replace(answer, claims=tuple(claims))
 
 
-def _with_fault(citation: Citation, written: Any) -> Citation:
+def _as_read(answer: Answer, citation: Citation, written: Any) -> Citation:
     if not isinstance(written, Mapping):
         return citation
     malformed = values.name(written.get("malformed"), "malformed") or citation.malformed
-    return replace(citation, malformed=malformed, doubled=written.get("doubled") is True)
+    named, places = written.get("named_chunks"), range(len(answer.chunks))
+    if named is not None and not (
+        isinstance(named, list) and all(type(at) is int and at in places for at in named)
+    ):
+        raise expected("named_chunks", "a list of places in the record's chunks, from 0", named)
+    return replace(
+        citation,
+        malformed=malformed,
+        named_chunks=None if named is None else tuple(named),
+        doubled=written.get("doubled") is True,
+        by_paragraph=written.get("by_paragraph") is True,
+        excerpt_only=written.get("excerpt_only") is True,
+    )

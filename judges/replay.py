@@ -176,7 +176,9 @@ def _passage(answer: Answer, found: ProvenanceResult) -> str:
 def _numbers(answer: Answer, checked: Sequence[CheckedCitation], position: int) -> Seen:
     missing = checked[position].missing_numbers
     if not gates.goes_on_to_support(checked[position].provenance):
-        passages = [text for one in checked if (text := _passage(answer, one.provenance))]
+        found = [one.provenance for one in checked]
+        texts = (text for it in found for text in (_passage(answer, it), *it.siblings_seen))
+        passages = list(filter(None, texts))
         missing = missing_numbers(
             answer.claims[checked[0].claim_index].text, passages, answer.question
         )

@@ -7,14 +7,16 @@ from django.db.models import QuerySet
 
 from citations import gates
 from citations.numbers import missing_numbers
-from citations.verdicts import Support
+from citations.provenance import ProvenanceGate, several
+from citations.results import ProvenanceResult
+from citations.verdicts import Provenance, Support
 from judges import support
 from judges.base import JudgeError, Pair
 from reviewqueue import keys
 from reviewqueue.choices import Choice
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Chunk, Entry, Judgement, JudgeState, Repair
-from reviewqueue.queries.evidence import Texts
+from reviewqueue.queries.evidence import Texts, record_of
 from reviewqueue.queries.judges import cached, judge_name, load_judge
 from reviewqueue.queries.standing import Cited, Standing, standing_of
 
@@ -77,32 +79,64 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
     if choice.repair == Repair.NARROW:
         claim = _narrowed(claim, choice)
     else:
-        chunk = _replacement(entry, choice)
+        chunk = _replacement(entry, choice, claim)
         text = chunk.text if chunk else choice.passage
         if keys.fold(text) == keys.fold(passage.text):
             raise RefusedError("That is the passage which is cited already.")
         passage, is_cut = support.Passage(text), False
     if not passage.text:
         return Recheck(Pair(claim, ""), None)
-    is_new = choice.repair != Repair.NARROW
-    kept = others if is_new else [cited, *others]
-    missing = numbers_lacking(claim, standing, kept, [passage.text] if is_new else [])
-    pair = support.alone(claim, passage)
+    if choice.repair == Repair.NARROW:
+        own, added = cited.chunk_indexes, []
+        others.append(cited)
+    else:
+        own = [chunk.index] if chunk and chunk.answer_id == standing.answer.pk else []
+        added = [passage.text]
+    missing, heading = _check_numbers(claim, standing, others, added, own)
+    pair = support.alone(claim, passage._replace(heading=passage.heading or heading))
     return Recheck(
         pair, chunk, missing, *_judged(judge_name(standing.answer.surface), pair), is_cut
     )
 
 
-def numbers_lacking(
-    claim: str, standing: Standing, cited: Sequence[Cited], added: Sequence[str] = ()
-) -> tuple[str, ...]:
-    """The number check, against all that these citations name and any `added` passages."""
+def numbers_lacking(claim: str, standing: Standing, cited: Sequence[Cited]) -> tuple[str, ...]:
+    """The number check, against all that these citations name."""
+    return _check_numbers(claim, standing, cited, [], [])[0]
+
+
+def _check_numbers(
+    claim: str, standing: Standing, cited: Sequence[Cited], added: list[str], own: list[int]
+) -> tuple[tuple[str, ...], str]:
+    """What these citations and the `added` passages lack, with all that was shown above them.
+
+    The heading of the `own` chunks comes back too, if the claim has a number from a heading.
+    """
     if any(one.excerpt_only for one in cited):
-        return ()
+        return (), ""
     ids = [one.passage_id for one in cited]
     ids += (standing.chunks[at].content_id for one in cited for at in one.sibling_indexes)
-    texts = [*added, *Texts(ids).values(), *(one.heading for one in cited)]
-    return missing_numbers(claim, [text for text in texts if text], standing.answer.question)
+    passages = list(filter(None, [*added, *Texts(ids).values()]))
+    question = standing.answer.question
+    missing = missing_numbers(claim, passages, question)
+    if not missing or standing.answer.is_failure:
+        return missing, ""
+    gate = ProvenanceGate(record_of(standing))
+    headings = [_heading(gate, chunks) for chunks in (own, *(one.chunk_indexes for one in cited))]
+    still_missing = missing_numbers(claim, [*passages, *filter(None, headings)], question)
+    return still_missing, "" if still_missing == missing else headings[0]
+
+
+def _heading(gate: ProvenanceGate, indexes: list[int]) -> str:
+    if not indexes:
+        return ""
+    first, *rest = indexes
+    return gate.headings(_passing(first, gate.retrieved.chunks[first].text, rest))
+
+
+def _passing(index: int, passage: str, siblings: Sequence[int] = ()) -> ProvenanceResult:
+    return ProvenanceResult(
+        Provenance.PASS, chunk_index=index, passage=passage, sibling_indexes=tuple(siblings)
+    )
 
 
 def _narrowed(claim: str, choice: Choice) -> str:
@@ -113,7 +147,7 @@ def _narrowed(claim: str, choice: Choice) -> str:
     return choice.claim.strip()
 
 
-def _replacement(entry: Entry, choice: Choice) -> Chunk | None:
+def _replacement(entry: Entry, choice: Choice, claim: str) -> Chunk | None:
     has_passage = bool(choice.passage.strip())
     if has_passage == (choice.chunk is not None):
         raise RefusedError("Replacing needs either a retrieved chunk or a pasted passage.")
@@ -122,7 +156,9 @@ def _replacement(entry: Entry, choice: Choice) -> Chunk | None:
     chunks = list(replacements(entry))
     named = [chunk for chunk in chunks if choice.chunk in (chunk.pk, chunk.chunk_id)]
     if found := named or [chunk for chunk in chunks if choice.chunk == chunk.handle]:
-        return found[0]
+        # Of several chunks with one name, the one that fits the claim best.
+        best = several.as_one([_passing(at, one.text) for at, one in enumerate(found)], claim)
+        return found[best.chunk_index or 0]
     raise RefusedError(f"No chunk {choice.chunk!r} was retrieved. Send its text as the passage.")
 
 

@@ -96,16 +96,17 @@ def _failure(answer: records.Answer, cited: Cited) -> Row:
 def _logged(answer: records.Answer) -> Row:
     """Claims that came from markers are left out, so that a replay splits the answer again."""
     chunks = [_given(asdict(chunk)) | {"text": chunk.text} for chunk in answer.chunks]
-    split = split_claims(answer.text, answer.chunks, question=answer.question, prompt=answer.prompt)
+    split = split_claims(answer.text, answer.chunks, answer.question, answer.prompt, answer.reading)
     claims = [
         {"claim_text": claim.text, "citations": list(map(_citation, claim.citations))}
         for claim in (() if split == answer.claims else answer.claims)
     ]
-    return {"chunks": chunks or None, "claims": claims or None}
+    return {"chunks": chunks or None, "claims": claims or None, **asdict(answer.reading)}
 
 
 def _citation(citation: records.Citation) -> Row:
-    fields = asdict(citation) | {"marker_spans": None, "doubled": citation.doubled or None}
+    fields = {name: value for name, value in asdict(citation).items() if value is not False}
+    del fields["marker_spans"]
     return _given(fields) | ({} if citation.quote is None else {"quote": citation.quote})
 
 

@@ -1,5 +1,6 @@
 """All that a reviewer sees of one entry. The prompt is left to its own viewer."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from citations.reasons import Gate
 from citations.records import Span
 from reviewqueue.highlights import Marks, marked
 from reviewqueue.models import Chunk, Entry, Verdict
+from reviewqueue.queries import rechecks
 from reviewqueue.queries.evidence import Texts
 from reviewqueue.queries.standing import Check, Cited, standing_of
 
@@ -207,6 +209,15 @@ class Review:
     @property
     def other_chunk_count(self) -> int:
         return len(self.standing.chunks) - bool(self.citation and self.citation.chunk)
+
+    @property
+    def replacements(self) -> list[tuple[Chunk, str]]:
+        """The chunks to choose from, each with its first words if another has the same name."""
+        chunks = list(rechecks.replacements(self.entry)[: MOST_LISTED * 5])
+        count = Counter(map(str, chunks))
+        openings = Texts(chunk.content_id for chunk in chunks if count[str(chunk)] > 1)
+        cited = self.citation.chunk_id if self.citation else None
+        return [(it, openings.get(it.content_id, "")) for it in chunks if it.pk != cited]
 
     @cached_property
     def accepted_before(self) -> Entry | None:
