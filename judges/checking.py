@@ -148,7 +148,8 @@ class _Check:
 
 def _passage(answer: Answer, checked: CheckedCitation) -> support.Passage:
     citation = answer.claims[checked.claim_index].citations[checked.citation_index]
-    return support.Passage(checked.provenance.passage, citation.quote, checked.provenance.heading)
+    found = checked.provenance
+    return support.Passage(found.passage, citation.quote).under(found.heading)
 
 
 def is_own_model(judge: Judge, answer_model: str) -> bool:

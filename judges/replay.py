@@ -111,7 +111,7 @@ def _without_judge(case: Case) -> Seen | _Question:
     if gate is Gate.NUMBERS:
         return _numbers(answer, checked, position)
     citation = claim.citations[position]
-    pair = support.alone(claim.text, support.Passage(passage, citation.quote, found.heading))
+    pair = support.alone(claim.text, support.Passage(passage, citation.quote).under(found.heading))
     return _Question(pair, citation.excerpt_only)
 
 

@@ -15,14 +15,13 @@ _CUT = "[…]"
 class Passage(NamedTuple):
     text: str
     quote: str | None = None
-    heading: str = ""  # What the prompt showed with it, such as its title and date.
+
+    def under(self, heading: str) -> "Passage":
+        """Below what the prompt showed with it, such as its title and date, which is never cut."""
+        return Passage(f"{heading}\n{self.shown}") if heading and self.text else self
 
     @property
     def shown(self) -> str:
-        return f"{self.heading}\n{self._body}" if self.heading and self.text else self._body
-
-    @property
-    def _body(self) -> str:
         """The whole text, or of a long one the part round the quote, with each cut marked."""
         if len(self.text) <= LONG_PASSAGE or not self.quote:
             return self.text

@@ -95,7 +95,7 @@ def pair_of(sample: Sample) -> Pair:
     cited = sample.citation
     quote, heading = (cited.quote, cited.heading) if cited else (None, "")
     return support.alone(
-        sample.claim_text, support.Passage(text_of(sample.passage), quote, heading)
+        sample.claim_text, support.Passage(text_of(sample.passage), quote).under(heading)
     )
 
 

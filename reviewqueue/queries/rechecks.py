@@ -75,7 +75,8 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
     others = [c for c in standing.claim_of(cited).cited if c is not cited and not c.is_stopped]
     texts = Texts([cited.passage_id])
     claim, chunk = cited.claim.text, None
-    passage, is_cut = cited.passage(texts), cited.excerpt_only
+    passage = support.Passage(texts[cited.passage_id], cited.quote)
+    stored_heading, is_cut = cited.heading, cited.excerpt_only
     if choice.repair == Repair.NARROW:
         claim = _narrowed(claim, choice)
     else:
@@ -83,7 +84,7 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
         text = chunk.text if chunk else choice.passage
         if keys.fold(text) == keys.fold(passage.text):
             raise RefusedError("That is the passage which is cited already.")
-        passage, is_cut = support.Passage(text), False
+        passage, stored_heading, is_cut = support.Passage(text), "", False
     if not passage.text:
         return Recheck(Pair(claim, ""), None)
     if choice.repair == Repair.NARROW:
@@ -93,7 +94,7 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
         own = [chunk.index] if chunk and chunk.answer_id == standing.answer.pk else []
         added = [passage.text]
     missing, heading = _check_numbers(claim, standing, others, added, own)
-    pair = support.alone(claim, passage._replace(heading=passage.heading or heading))
+    pair = support.alone(claim, passage.under(stored_heading or heading))
     return Recheck(
         pair, chunk, missing, *_judged(judge_name(standing.answer.surface), pair), is_cut
     )

@@ -70,7 +70,7 @@ class Cited:
 
     def passage(self, texts: Mapping[int | None, str]) -> Passage:
         """For the judge. `texts` holds the content of `passage_id`."""
-        return Passage(texts[self.passage_id], self.quote, self.heading)
+        return Passage(texts[self.passage_id], self.quote).under(self.heading)
 
     @property
     def provenance(self) -> Provenance:
