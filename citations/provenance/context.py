@@ -1,13 +1,15 @@
 """The part of a prompt that counts as evidence, as one normalised text."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from citations.normalise import LINE_HYPHEN, Mapped, normalise
 from citations.provenance.finder import Finder, occurrences
 from citations.provenance.quotes import Quote
+from citations.provenance.turns import Turn, turns_of
 from citations.provenance.words import stands_alone
-from citations.records import Prompt, Span
+from citations.records import Chunk, Prompt, Span
 
 ASSISTANT_ROLES = ("assistant", "model", "ai")
 _SHORTEST_QUESTION = 4  # Anything shorter could be a label.
@@ -23,9 +25,11 @@ class Part(NamedTuple):
 class Context:
     """Messages are parted by a line end, which normalised text never holds."""
 
-    def __init__(self, prompt: Prompt, question: str) -> None:
+    def __init__(self, prompt: Prompt, question: str, chunks: Sequence[Chunk] = ()) -> None:
         self.prompt = prompt
-        self.parts = _parts(prompt)
+        is_string = not (prompt.is_chat or prompt.context_span)
+        self._turns = turns_of(prompt.as_sent, chunks) if is_string else []
+        self.parts = _parts(prompt, self._turns)
         self.starts, texts, start = [], [], 0
         for part in self.parts:
             texts.append(normalise(part.original))
@@ -99,10 +103,16 @@ class Context:
         for index, message in enumerate(messages):
             if index not in kept:
                 outside.append(("an earlier assistant turn", message.text))
+        for (start, end), is_assistants in self._turns:
+            if is_assistants:
+                outside.append(("an earlier assistant turn", messages[0].text[start:end]))
         return outside
 
 
-def _parts(prompt: Prompt) -> list[Part]:
+def _parts(prompt: Prompt, turns: list[Turn]) -> list[Part]:
+    if turns:
+        spans = (turn.span for turn in turns if not turn.is_assistants)
+        return [Part(0, start, prompt.as_sent[start:end]) for start, end in spans]
     if span := prompt.context_span:
         return [Part(0, span.start, prompt.messages[0].text[span.start : span.end])]
     return [

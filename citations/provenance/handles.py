@@ -134,7 +134,7 @@ class Handles:
         if self._context is None:
             if self._prompt is None:
                 raise ValueError("This answer has no prompt.")
-            self._context = Context(self._prompt, self._question)
+            self._context = Context(self._prompt, self._question, self.chunks)
         return self._context
 
     @cached_property
