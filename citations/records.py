@@ -92,7 +92,7 @@ class Citation:
     doubled: bool = False  # Written as `[2][2]`.
     # The chunks that its marker was read to name, in `Answer.chunks`. None leaves it to the id.
     named_chunks: tuple[int, ...] | None = None
-    by_paragraph: bool = False  # Its marker stands in a later sentence of the paragraph or list.
+    by_paragraph: bool = False  # Its marker stands later in the paragraph, or in a list's lead-in.
     excerpt_only: bool = False  # The provider returned only the start of the passage.
 
 

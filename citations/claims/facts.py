@@ -65,7 +65,7 @@ _ANNOUNCES = re.compile(
     r"(?<! and )\b(?:several|various|many|few|(?:number|variety|range) of|multiple|numerous|certain"
     r"|different|some|these|the following)(?: \w+){0,2} (?:ways|methods|steps|factors|reasons"
     r"|strategies|options|approaches|things|techniques|considerations|aspects|points|measures|tips"
-    r"|scenarios|conditions|consequences|resources)"
+    r"|scenarios|conditions|consequences|resources|exceptions)"
     r"(?:\.?\Z| (?:to|that|you|for|which|can|available)\b[^,;:]*\Z)"
 )
 _UNSPACED = re.compile(r"[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")

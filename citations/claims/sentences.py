@@ -30,6 +30,7 @@ class Sentence(NamedTuple):
     is_heading: bool = False
     paragraph: int = 0
     is_quotation: bool = False
+    is_item: bool = False
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -116,8 +117,8 @@ def _opens(text: str, markup: Span) -> bool:
 
 
 def _sentence(start: int, end: int, block: Block) -> Sentence:
-    kind = block.kind
-    return Sentence(Span(start, end), kind is Kind.HEADING, block.paragraph, kind is Kind.QUOTATION)
+    is_heading, is_quotation = block.kind is Kind.HEADING, block.kind is Kind.QUOTATION
+    return Sentence(Span(start, end), is_heading, block.paragraph, is_quotation, block.is_item)
 
 
 def _pieces(masked: str, block: Block) -> Iterator[Span]:

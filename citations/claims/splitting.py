@@ -6,7 +6,7 @@ from dataclasses import replace
 from citations.claims.facts import states_a_fact
 from citations.claims.quotations import Statement, statements
 from citations.claims.quotes import assign, block_quote, quotes_in
-from citations.claims.sentences import Wording
+from citations.claims.sentences import Sentence, Wording
 from citations.markers import Handles, Marker, read_markers
 from citations.records import Chunk, Citation, Claim, Prompt, Reading, Scope, Span
 
@@ -27,16 +27,15 @@ def each_claim(text: str, handles: Handles, question: str) -> Iterator[Claim]:
     wording = Wording(*read_markers(text, handles))
     found = statements(wording)
     wrapping: list[Marker] = []
-    for (sentence, quote), following in zip(
-        found, _next_markers(found, wording, text), strict=True
-    ):
+    nearby = zip(_next_markers(found, wording, text), _lead_ins(found, wording), strict=True)
+    for (sentence, quote), (following, leading) in zip(found, nearby, strict=True):
         span, words = sentence.span, wording.words(sentence.span)
         own = wording.markers_of(sentence)
         wrapping = [tag for tag in wrapping if tag.covers and tag.covers.end > span.start]
         if not own and (sentence.is_heading or not states_a_fact(words)):
             continue
         is_by_paragraph = handles.reading.citation_scope == Scope.PARAGRAPH
-        markers = own or wrapping or (following if is_by_paragraph else [])
+        markers = own or wrapping or ((following or leading) if is_by_paragraph else [])
         quotes = (block_quote(quote) or quotes_in(words, question)) if markers else []
         citations = _citations(text, markers, quotes, handles)
         if not own:
@@ -58,6 +57,21 @@ def _next_markers(found: list[Statement], wording: Wording, text: str) -> list[S
             gaps = (at for at in range(1, len(own)) if not _adjoin(text, own[at - 1], own[at]))
             run = own[: next(gaps, None)]
     return following[::-1]
+
+
+def _lead_ins(found: list[Statement], wording: Wording) -> Iterator[Sequence[Marker]]:
+    """For each list item, the markers of the sentence that opens its list with a colon."""
+    leading: Sequence[Marker] = ()
+    previous: Sentence | None = None
+    for sentence, _ in found:
+        if not (sentence.is_item and previous):
+            leading = ()
+        elif not previous.is_item or previous.paragraph != sentence.paragraph:
+            own = [marker for marker in wording.markers_of(previous) if not marker.covers]
+            opens_list = own and wording.words(previous.span).rstrip("*_ ").endswith((":", "："))
+            leading = own if opens_list else ()
+        yield leading
+        previous = sentence
 
 
 def _adjoin(text: str, one: Marker, other: Marker) -> bool:

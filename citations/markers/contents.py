@@ -147,6 +147,8 @@ def _unknown(written: str, handles: Handles) -> Item:
         (beside, name)
         for beside, name in readings
         if naming.is_number(name) or (" " not in name and handles.is_of_the_series(name))
+        # A file's name may have spaces in it.
+        if not naming.file_name(naming.split_place(name)[0]) or not written.endswith(name)
     ]
     for beside, name in [*like_handles, *readings]:
         is_apart = (beside, name) in like_handles or _SOURCE_WORD.search(beside) or ":" in beside

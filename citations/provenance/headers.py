@@ -66,7 +66,7 @@ class Headers:
     @cached_property
     def label_words(self) -> set[str]:
         """The words beside the numbers that label the chunks, in lower case."""
-        fields = [label.field for label in self._labels[1][:1]]
+        fields = [label.field for label in self._labels[1][-1:]]
         words = (re.sub(r"[\s.#:_-]*\d+", "", it.value.casefold()).strip() for it in fields)
         return {*words, *(field.key for field in fields)}
 
@@ -135,9 +135,11 @@ class Headers:
     def _labels(self) -> tuple[bool, list[_Label]]:
         """Whether numbers follow their texts, and the series that most likely labels them."""
         series: dict[_Slot, list[_Label]] = {}
+        messages: set[int] = set()
         for shown in self._shown:
-            for slot, label in _numbers(shown):
+            for slot, label in _numbers(shown, is_first=shown.message not in messages):
                 series.setdefault(slot, []).append(label)
+            messages.add(shown.message)
         merits = {slot: self._merit(slot, labels) for slot, labels in series.items()}
         best = max((slot for slot in series if merits[slot]), key=merits.__getitem__, default=None)
         return (best[0], series[best]) if best else (False, [])
@@ -179,7 +181,7 @@ def _is_the_chunk(block: Block) -> bool:
     return block.whole or not block.run.start or 2 * (block.until - block.at) > len(block.text)
 
 
-def _numbers(shown: _Shown) -> Iterator[tuple[_Slot, _Label]]:
+def _numbers(shown: _Shown, is_first: bool) -> Iterator[tuple[_Slot, _Label]]:
     for follows, fields in ((False, shown.before), (True, shown.after)):
         taken: dict[tuple[str, str, str], int] = {}
         for place, field in enumerate(fields):
@@ -192,8 +194,11 @@ def _numbers(shown: _Shown) -> Iterator[tuple[_Slot, _Label]]:
             words = found[1].lower()
             if OTHER_COUNT.fullmatch(words or field.key) or _DESCRIBES.fullmatch(field.key):
                 continue
-            if len(words.split()) <= 2 and not re.search(r"[.#/]", words):
-                style = field.key, field.opener, words
+            if len(words.split()) > 2 or re.search(r"[.#/]", words):
+                continue
+            # What seems the first label's key may introduce them all, as in "Context: [1]".
+            for key in dict.fromkeys((field.key, "" if is_first and not follows else field.key)):
+                style = key, field.opener, words
                 taken[style] = taken.get(style, 0) + 1
                 yield (follows, *style, taken[style]), _Label(shown, int(found[2]), field)
 

@@ -32,6 +32,10 @@ class Sentence:
         """Whether its words or its citations change."""
         return bool(self.dropped or self.text or self.changes or self.added)
 
+    @property
+    def cited_by_lead_in(self) -> bool:
+        return any(it.span.start < self.span.start and not it.covers for it in self.borrowed)
+
     def include(self, index: int, place: Place, planned: Plan) -> None:
         self.claims.append(index)
         self.markers = _in_order([*self.markers, *place.markers])
@@ -103,10 +107,13 @@ def keep_neighbours(sentences: list[Sentence], locator: Locator, text: str) -> l
     Returns the claims that will take a marker all the same, since a list cannot be ended.
     """
     stuck = []
+    changing = {marker.span for it in sentences if it.is_reworded for marker in it.markers}
     for _, group in groupby(reversed(sentences), lambda it: locator.paragraph(it.span)):
         backwards = list(group)
         following: set[Source] = set()
-        for sentence in backwards if any(it.is_reworded for it in backwards) else ():
+        borrowed = (marker.span for it in backwards for marker in it.borrowed)
+        is_touched = any(it.is_reworded for it in backwards) or not changing.isdisjoint(borrowed)
+        for sentence in backwards if is_touched else ():
             if sentence.dropped:
                 continue
             own = {tag: named for tag, named in sentence.naming(sentence.markers).items() if named}
@@ -115,11 +122,13 @@ def keep_neighbours(sentences: list[Sentence], locator: Locator, text: str) -> l
             if own or sentence.added:
                 following = _first_run(sentence, own, text) or following
             elif wanted:
-                if not any(marker.covers for marker in lent):
+                is_intact = not sentence.changes and changing.isdisjoint(it.span for it in lent)
+                is_still_led = sentence.cited_by_lead_in and is_intact and not following
+                if not (is_still_led or any(marker.covers for marker in lent)):
                     sentence.repeats_borrowed, following = wanted != following, wanted
             elif following and locator.can_end_paragraph(sentence.span):
                 sentence.ends_paragraph, following = True, set()
-            elif following:
+            elif following or sentence.cited_by_lead_in:
                 stuck += sentence.claims
     return stuck
 

@@ -36,7 +36,7 @@ class CitationResult(BaseModel):
         description="Places in the record's `chunks`, from 0, best fit first. "
         "Several where one handle names them together."
     )
-    by_paragraph: bool = Field(description="Its marker stands in a later sentence")
+    by_paragraph: bool = Field(description="Its marker stands in another sentence")
     excerpt_only: bool = Field(description="The provider returned only the start of the passage")
     quote: str | None
     provenance: Provenance

@@ -212,6 +212,26 @@ def test_a_list_item_that_cannot_lose_its_lists_marker_is_reported():
     assert (uncited.text, uncited.unplaced, uncited.claims[0].handles) == (text, (0,), ())
 
 
+@pytest.mark.parametrize(
+    ("edit", "after"),
+    [
+        (Drop(1), "The dam measures [1]:\n- It is 9 m wide."),
+        (Replace(1, 0, "x", 1), "The dam measures [1]:\n- It is 4 m high [2].\n- It is 9 m wide."),
+        (Drop(0), "- It is 4 m high.\n- It is 9 m wide [1]."),
+    ],
+)
+def test_a_list_keeps_the_marker_of_its_lead_in(edit, after):
+    text = "The dam measures [1]:\n- It is 4 m high.\n- It is 9 m wide."
+    repaired = PLAIN.repaired(text, edit, reading=PARAGRAPH)
+    assert (repaired.text, repaired.unplaced) == (after, ())
+
+
+def test_an_item_that_cannot_lose_its_lead_ins_marker_is_reported():
+    text = "The dam measures [1]:\n- It is 4 m high.\n- It is 9 m wide."
+    uncited = PLAIN.repaired(text, Uncite(1, 0), reading=PARAGRAPH)
+    assert (uncited.text, uncited.unplaced) == (text, (1,))
+
+
 def test_a_chunk_of_a_split_page_is_named_by_the_page():
     split = Style("[{c.chunk_id}]", (*PAGES, replace(PAGES[1], text="More of it.")))
     repaired = split.repaired("It is 4 m [plan.pdf#page=3].", Replace(0, 0, "x", 4))

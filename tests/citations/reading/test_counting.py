@@ -50,3 +50,14 @@ def test_a_chunk_with_no_text_keeps_its_place(blank):
         (None, "pending"),
         (None, "skipped"),
     ]
+
+
+@pytest.mark.parametrize("lead_in", ["Context: ", "Use this context: ", "Documents:"])
+@pytest.mark.parametrize("label", ["[{}] ", "Source {}: ", "{}. ", "[Doc {}] ", "Document {}: "])
+def test_the_first_label_may_share_its_line_with_what_introduces_the_chunks(lead_in, label):
+    shown = "\n".join(label.format(n) + text for n, text in ((1, GATE), (2, SACKS)))
+    answer = f"{GATE} [1]. {SACKS} [2]."
+
+    rows = citations.check(record(answer) | {"prompt": f"{lead_in.rstrip()} {shown}"})
+
+    assert [(row["provenance"], row["reason"] or "") for row in rows] == [("pass", "")] * 2

@@ -20,6 +20,9 @@ def cited(answer, **settings):
         (f"{SACKS}.\n\n{WHEEL} [2].", ["", "2"]),
         (f"- {SACKS}\n- {WHEEL}\n- {GATE} [3]", ["3¶", "3¶", "3"]),
         (f"1. {SACKS}. {WHEEL} [2].\n\n2. {GATE} [3].", ["2¶", "2", "3"]),
+        (f"Of the mill [1]:\n- {SACKS}\n- {WHEEL}", ["1", "1¶", "1¶"]),
+        (f"Of the mill: [1]\n\n1. {SACKS}\n2. {WHEEL} [2]\n\n{GATE}.", ["1", "2¶", "2", ""]),
+        (f"{SACKS} [1].\n- {WHEEL}", ["1", ""]),
         (f"{SACKS}.\n## The wheel\n{WHEEL} [2].", ["", "2"]),
     ],
 )

@@ -79,6 +79,7 @@ def test_any_word_and_any_delimiters_may_stand_round_a_number(form):
         ("[{chunk_id}] ", IDS, "[mill-04]", "[2]"),
         ("[{chunk_id}] ", LETTERS, "[A]", "[F]"),
         ("{source_id}: ", FILES, "[output.pdf]", "[prices.pdf]"),
+        ("{source_id}: ", FILES, "[output.pdf]", "[Price List.pdf]"),
         ("{source_id}: ", FILES, "(voir docs/output.pdf)", "(voir docs/prices.pdf)"),
         ("{source_id}, {locator}\n", PAGES, "(mill.pdf, Seite 3)", "(mill.pdf, Seite 30)"),
         ("{source_id}, {locator}\n", PAGES, "[mill.pdf#page=3]", "[mill.pdf#page=30]"),
