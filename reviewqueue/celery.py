@@ -8,7 +8,7 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from reviewqueue import checks, logs, wakeups
+from reviewqueue import broker, checks, logs, wakeups
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewqueue.settings")
 
@@ -19,9 +19,8 @@ app = Celery("reviewqueue", include=["reviewqueue.jobs.tasks"])
 def _configuration() -> dict[str, Any]:
     queues = [wakeups.queue_of(lane) for lane in wakeups.LANES]
     return {
-        "broker_url": settings.CELERY_BROKER_URL,
+        **_broker(),
         "broker_connection_max_retries": None,
-        "broker_transport_options": {"socket_connect_timeout": 2, "socket_timeout": 5},
         "task_queues": {name: {"exchange": name, "routing_key": name} for name in queues},
         "task_default_queue": wakeups.queue_of("quick"),
         "task_ignore_result": True,
@@ -29,8 +28,16 @@ def _configuration() -> dict[str, Any]:
         "beat_schedule": {
             "sweep": {"task": "reviewqueue.sweep", "schedule": 5, "options": {"expires": 30}}
         },
-        "beat_scheduler": "celery.beat:Scheduler",  # It keeps no file.
+        "beat_scheduler": "reviewqueue.beat:Scheduler",
     }
+
+
+def _broker() -> dict[str, Any]:
+    try:
+        return broker.configuration(settings.CELERY_BROKER_URL)
+    except broker.AddressError:
+        # Beat would crash on the address in its banner, before `refuse_bad_settings` explains.
+        return {"broker_read_url": "memory://", "broker_write_url": "memory://"}
 
 
 @signals.after_setup_logger.connect

@@ -35,6 +35,8 @@ def _postgresql(url: str) -> dict[str, Any]:
     database = dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
     if database["ENGINE"] != "django.db.backends.postgresql":
         raise ValueError(url)
+    # They outlive their transaction, which a pooler such as PgBouncer does not allow.
+    database["DISABLE_SERVER_SIDE_CURSORS"] = True
     database["OPTIONS"] = {"connect_timeout": 10, **database.get("OPTIONS", {})}  # type: ignore[dict-item]
     return database
 

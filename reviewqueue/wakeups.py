@@ -18,15 +18,14 @@ _quiet_until = 0.0
 
 
 def queue_of(lane: str) -> str:
-    """A worker takes turns among its queues, so one lane's backlog holds up no other."""
+    """A worker takes turns among its queues, so no lane waits for the end of another's backlog."""
     return f"reviewqueue-{lane}"
 
 
 def send(lane: str, jobs: int = 1) -> None:
+    bells[lane].set()
     if settings.CELERY_BROKER_URL:
         _publish(lane, min(jobs, MOST_AT_ONCE))
-    else:
-        bells[lane].set()
 
 
 def _publish(lane: str, count: int) -> None:

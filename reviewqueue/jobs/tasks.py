@@ -1,22 +1,44 @@
 """Jobs on Celery. A message names only a lane; the database says what is owed."""
 
+from contextlib import ExitStack
+from functools import cache
 from typing import Any
 
-from celery.signals import worker_ready
+from celery.signals import worker_process_shutdown, worker_ready, worker_shutdown
 from django.db import connection
 
 from reviewqueue import wakeups
 from reviewqueue.actions import jobs, judges
 from reviewqueue.celery import app
+from reviewqueue.jobs import threads
 from reviewqueue.jobs.runner import outlasting_the_database, run_next
 from reviewqueue.models import Job
+
+_PROMPT_LANES = (Job.Lane.QUICK, Job.Lane.OUTBOUND)
+_until_shutdown = ExitStack()
 
 
 @app.task(name="reviewqueue.run")
 @outlasting_the_database()
 def run(lane: str) -> None:
+    _serve_prompt_lanes()
     if run_next(lane):
         wakeups.send(lane)
+
+
+@cache
+def _serve_prompt_lanes() -> None:
+    """A slow judge or a long import can hold every process of the pool for minutes. So each also
+    gives a thread to the lanes that somebody waits for, if its worker takes from their queues."""
+    taken = app.amqp.queues.consume_from
+    counts = {lane: 1 for lane in _PROMPT_LANES if wakeups.queue_of(lane) in taken}
+    _until_shutdown.enter_context(threads.serving(counts))
+
+
+@worker_process_shutdown.connect
+@worker_shutdown.connect
+def stop_threads(**kwargs: Any) -> None:
+    _until_shutdown.close()
 
 
 @app.task(name="reviewqueue.sweep")

@@ -1,9 +1,9 @@
-"""Jobs without a broker: a few threads in this process."""
+"""Jobs on a few threads of this process, which need no broker."""
 
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from django.db import connection
@@ -24,10 +24,16 @@ _GRACE_SECONDS = 5
 def running() -> Iterator[None]:
     with outlasting_the_database():  # On a full disk, pages can still be read.
         judges.resume_all()
+    with serving(THREADS):
+        yield
+
+
+@contextmanager
+def serving(counts: Mapping[Job.Lane, int]) -> Iterator[None]:
     stop = threading.Event()
     threads = [
         threading.Thread(target=_work, args=(lane, stop), name=f"jobs-{lane}", daemon=True)
-        for lane, count in THREADS.items()
+        for lane, count in counts.items()
         for _ in range(count)
     ]
     for thread in threads:
@@ -36,7 +42,7 @@ def running() -> Iterator[None]:
         yield
     finally:
         stop.set()
-        for lane in THREADS:
+        for lane in counts:
             wakeups.bells[lane].set()
         # A job that takes longer is picked up again when its lease ends.
         deadline = time.monotonic() + _GRACE_SECONDS

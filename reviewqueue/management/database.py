@@ -1,14 +1,15 @@
 """Setting the database up on first use, and after an upgrade."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
@@ -16,9 +17,13 @@ from reviewqueue import environment
 from reviewqueue.errors import RefusedError
 
 _MIGRATION_LOCK = 7100
+_LOCK_POLL_SECONDS = 0.2
+_OLDEST_SQLITE = (3, 35)
 
 
 def prepare() -> None:
+    if connection.vendor == "postgresql" and not pending_migrations():
+        return  # The usual start needs no second connection for the lock.
     with alone():
         if pending_migrations():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
@@ -68,21 +73,48 @@ def require_no_later_release(executor: MigrationExecutor) -> None:
         )
 
 
-@contextmanager
-def alone() -> Iterator[None]:
+def require_recent_sqlite() -> None:
+    """An older one does not return the ids of rows that are added together."""
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        found, oldest = sqlite3.sqlite_version, ".".join(map(str, _OLDEST_SQLITE))
+        raise RefusedError(
+            f"This Python has SQLite {found}, and {oldest} or later is needed. Use a Python with "
+            "a newer one, or set DATABASE_URL to use PostgreSQL."
+        )
+
+
+def alone() -> AbstractContextManager[None]:
     """Commands that start together must not both migrate."""
-    if connection.vendor == "sqlite":
-        environment.make_home(settings.HOME)
-        # An empty database is a file lock that works on every system and dies with its process.
-        with closing(sqlite3.connect(settings.HOME / "setup.lock", timeout=600)) as lock:
-            lock.execute("PRAGMA journal_mode=OFF")  # So that it needs no space on a full disk.
-            lock.execute("BEGIN EXCLUSIVE")
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+    return _alone_on_sqlite() if connection.vendor == "sqlite" else _alone_on_postgresql()
+
+
+@contextmanager
+def _alone_on_sqlite() -> Iterator[None]:
+    require_recent_sqlite()
+    environment.make_home(settings.HOME)
+    # An empty database is a file lock that works on every system and dies with its process.
+    with closing(sqlite3.connect(settings.HOME / "setup.lock", timeout=600)) as lock:
+        lock.execute("PRAGMA journal_mode=OFF")  # So that it needs no space on a full disk.
+        lock.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+@contextmanager
+def _alone_on_postgresql() -> Iterator[None]:
+    """A pooler keeps a session only for a transaction, so the lock gets one of its own."""
+    with closing(connections.create_connection(connection.alias)) as holder:
+        holder.set_autocommit(False)
+        with holder.cursor() as cursor:
+            # Waiting inside the query could take every connection of the pool from the holder.
+            while True:
+                cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+                if cursor.fetchone()[0]:
+                    break
+                holder.rollback()
+                time.sleep(_LOCK_POLL_SECONDS)
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
         try:
             yield
         finally:
             with suppress(DatabaseError):  # A lost connection has let go of it.
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+                holder.rollback()

@@ -87,6 +87,7 @@ def _disk() -> Finding:
 
 
 def _database() -> Iterator[Finding]:
+    database.require_recent_sqlite()
     name = database.describe()
     if not database.is_set_up():
         yield Finding(Level.WARNING, "database", f"{name} is empty. The first start sets it up.")

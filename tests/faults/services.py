@@ -1,4 +1,4 @@
-"""A PostgreSQL, a Redis and a disk of a test's own, which it may stop, empty and fill."""
+"""Servers and a disk of a test's own, which it may stop, empty and fill."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -80,23 +81,93 @@ class _Service(ExitStack):
 
 
 class Redis(_Service):
-    """It saves nothing, so it always starts empty."""
+    """It saves nothing, so it always starts empty. With a `certificate` it has a `tls_port` too."""
 
-    def __init__(self):
+    arguments = ()
+
+    def __init__(self, *lines, password=None, certificate=None):
         need(shutil.which("redis-server"), "redis-server")
         super().__init__()
         self.url = f"redis://127.0.0.1:{self.port}/0"
-        self.client = self.enter_context(redis.Redis.from_url(self.url))
+        self.client = self.enter_context(redis.Redis.from_url(self.url, password=password))
+        lines = ["bind 127.0.0.1", f"port {self.port}", 'save ""', *lines]
+        if password:
+            lines.append(f"requirepass {password}")
+        if certificate:
+            self.tls_port = free_port()
+            lines += [f"tls-port {self.tls_port}", "tls-auth-clients no"]
+            lines += [f"tls-{part}-file {certificate}" for part in ("cert", "key", "ca-cert")]
+        (self.folder / "redis.conf").write_text("\n".join([*lines, ""]))
         self.start()
 
     def command(self):
-        return ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        return ["redis-server", "redis.conf", *self.arguments]
 
     def answers(self):
         try:
             return self.client.ping()
         except redis.ConnectionError:
             return False
+
+
+class Sentinel(Redis):
+    """Knows one master, as `jobs`."""
+
+    arguments = ("--sentinel",)
+
+    def __init__(self, master_port, *lines, **options):
+        super().__init__(f"sentinel monitor jobs 127.0.0.1 {master_port} 1", *lines, **options)
+
+
+def self_signed(folder, name):
+    """The path of a file with a certificate and its key, for a name such as `IP:127.0.0.1`."""
+    need(shutil.which("openssl"), "openssl")
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2"
+    options = ["-keyout", "-", "-subj", "/CN=test", "-addext", f"subjectAltName={name}"]
+    made = subprocess.run([*command.split(), *options], check=True, capture_output=True)
+    path = folder / f"{name.replace(':', '-')}.pem"
+    path.write_bytes(made.stdout)
+    return path
+
+
+class PgBouncer(_Service):
+    """In transaction mode, before the server of a database's `url`. It hands its connections out
+    in turn, so that whatever rests on a session fails."""
+
+    def __init__(self, url, pool_size=3):
+        self.program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+        need(self.program, "pgbouncer")
+        super().__init__()
+        server, self.pool_size = urlsplit(url), pool_size
+        self.url = server._replace(netloc=f"{server.username}@127.0.0.1:{self.port}").geturl()
+        if os.geteuid() == 0:
+            self.user = "nobody"
+            shutil.chown(self.folder, self.user)
+        target = f"host={server.hostname} port={server.port or 5432}"
+        password = f"password={server.password}" if server.password else ""
+        lines = [
+            "[databases]",
+            f"* = {target} user={server.username} {password}",
+            "[pgbouncer]",
+            f"listen_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =",
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1",
+            f"default_pool_size = {pool_size}",
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join([*lines, ""]))
+        self.start()
+
+    def command(self):
+        return [self.program, "pgbouncer.ini"]
+
+    def answers(self):
+        """Opens all of the pool's connections, so that there are turns to take."""
+        try:
+            with ExitStack() as held:
+                for _ in range(self.pool_size):
+                    held.enter_context(psycopg.connect(self.url)).execute("SELECT 1")
+        except psycopg.OperationalError:
+            return False
+        return True
 
 
 class PostgreSQL(_Service):
