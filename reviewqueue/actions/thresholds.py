@@ -11,8 +11,13 @@ from reviewqueue.actions import history, jobs, judges, judging, surfaces
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import Event, Job, Surface, User
 from reviewqueue.models.calibration import AppliedThreshold
-from reviewqueue.queries.judges import NO_JUDGE, judge_name, scorer_key, thresholds_of
-from reviewqueue.queries.thresholds import JUDGE_STORED, scoring_version, surfaces_served_by
+from reviewqueue.queries.judges import NO_JUDGE, judge_name, scorer_key
+from reviewqueue.queries.thresholds import (
+    JUDGE_STORED,
+    rollback_of,
+    scoring_version,
+    surfaces_served_by,
+)
 from reviewqueue.roles import Right
 
 
@@ -56,18 +61,24 @@ def apply(
 
 
 @transaction.atomic
-def roll_back(surface: Surface, admin: User, applied_id: int, judge_again: bool = True) -> None:
-    """The threshold before it is in force again. By id, so that a double submit takes one."""
+def roll_back(
+    surface: Surface,
+    admin: User,
+    applied_id: int,
+    judge_again: bool = True,
+    override_reason: str = "",
+) -> None:
+    """The threshold before it is in force again. If that is lower, it must pass the guard too."""
     admin.require(Right.ADMINISTER)
-    served = surfaces_served_by(judge_name(surface))
-    version, _ = scoring_version(surface)
-    applied = thresholds_of(version).filter(rolled_back_at=None).select_for_update().first()
-    if not applied or applied.pk != applied_id:
-        raise ConflictError("That threshold is not in force any more.")
-    applied.rolled_back_at = timezone.now()
-    applied.save(update_fields=["rolled_back_at"])
-    history.log(Event.Topic.SETTINGS, f"Rolled back the {applied} of {version.name}", admin)
-    _owe_stored(served if judge_again else [])
+    AppliedThreshold.objects.filter(pk=applied_id).select_for_update().first()
+    rollback = rollback_of(surface, applied_id)
+    AppliedThreshold.objects.filter(pk=applied_id).update(rolled_back_at=timezone.now())
+    for other in rollback.guarded:
+        surfaces.guard_enforcing(other, admin, override_reason)
+    moved = f"from {rollback.applied.yes:g} to {rollback.restores.yes:g}"
+    summary = f"Rolled back the threshold of {rollback.restored.name} {moved}"
+    history.log(Event.Topic.SETTINGS, summary, admin)
+    _owe_stored(rollback.served if judge_again else [])
 
 
 @transaction.atomic

@@ -22,13 +22,16 @@ class FitForm(forms.Form):
     )
 
 
-class ApplyForm(forms.Form):
+class RollbackForm(forms.Form):
+    judge_again = forms.BooleanField(required=False)
+    override_reason = Text(required=False, max_length=500)
+
+
+class ApplyForm(RollbackForm):
     """What the preview showed, so that labels given since then change nothing."""
 
     yes = forms.FloatField()
     target = forms.FloatField(min_value=0, max_value=1)
-    judge_again = forms.BooleanField(required=False)
-    override_reason = Text(required=False, max_length=500)
 
 
 class JudgesForm(forms.Form):

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from reviewqueue.models import Decision, Event, Surface, User
 from reviewqueue.models.fields import escape
+from reviewqueue.queries.earlier_lines import retold
 
 DECISIONS = "decisions"
 TOPICS = [(DECISIONS, "Decisions"), *Event.Topic.choices]
@@ -65,7 +66,10 @@ def rows_of(keys: Iterable[tuple[datetime, bool, int]]) -> list[tuple[datetime, 
     events = Event.objects.select_related("actor", "surface", "cause").in_bulk(
         [pk for _, is_decision, pk in listed if not is_decision]
     )
-    decisions = Decision.objects.select_related("reviewer", "surface", "reversal").in_bulk(
+    for pk, line in retold(events.values()).items():
+        if pk in events:
+            events[pk].summary = line
+    decisions = Decision.objects.select_related("reviewer", "surface", "reversal", "cause").in_bulk(
         [pk for _, is_decision, pk in listed if is_decision]
     )
     return [(at, decisions[pk] if is_decision else events[pk]) for at, is_decision, pk in listed]

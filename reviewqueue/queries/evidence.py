@@ -1,11 +1,13 @@
 """Stored evidence, read back as text and as the record it came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 from citations import records
 from citations.formats import prompt_from_sent
 from reviewqueue.models import Answer, Chunk, Citation, Content, Entry
+from reviewqueue.models.evidence import text_of
 from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.standing import Standing, standing_of
 
@@ -13,6 +15,8 @@ CHUNK_FIELDS = (
     *("chunk_id", "marker", "source_id", "title", "url", "document_version", "locator"),
     *("sha256", "position", "rank", "score", "retrieved_at"),
 )
+_BYTES_AT_ONCE = 8_000_000
+_MOST_IDS = 10_000  # SQLite limits the parameters of a query.
 
 
 class Texts(dict[int | None, str]):
@@ -24,11 +28,34 @@ class Texts(dict[int | None, str]):
         self[None] = ""
 
 
-def prompt_of(answer: Answer) -> records.Prompt | None:
-    if not answer.prompt or not answer.prompt.size:
+def texts_in_turn(rows: Sequence[Collection[int | None]]) -> Iterator[Texts]:
+    """For each row, texts that hold its ids. Rows share a query, up to a few megabytes."""
+    ids = list({pk for row in rows for pk in row if pk}) if len(rows) > 1 else []
+    sizes: dict[int | None, int] = {}
+    for at in range(0, len(ids), _MOST_IDS):
+        some = Content.objects.filter(pk__in=ids[at : at + _MOST_IDS])
+        sizes.update(some.values_list("pk", "size"))
+    shared: set[int | None] = set()
+    count = size = 0
+    for number, row in enumerate(rows, 1):
+        size += sum(sizes.get(pk, 0) for pk in set(row) - shared)
+        shared.update(row)
+        count += 1
+        if size >= _BYTES_AT_ONCE or len(shared) >= _MOST_IDS or number == len(rows):
+            yield from repeat(Texts(shared), count)
+            shared, count, size = set(), 0, 0
+
+
+def prompt_of(
+    answer: Answer, texts: Mapping[int | None, str] | None = None
+) -> records.Prompt | None:
+    sent = (
+        texts[answer.prompt_id] if texts and answer.prompt_id in texts else text_of(answer.prompt)
+    )
+    if not sent:
         return None
     return prompt_from_sent(
-        answer.prompt.text,
+        sent,
         answer.prompt_is_chat,
         answer.prompt_truncated,
         _span(answer.context_span),
@@ -57,7 +84,7 @@ def claims_of(standing: Standing) -> tuple[records.Claim, ...]:
 
 
 def record_of(standing: Standing, texts: Mapping[int | None, str] | None = None) -> records.Answer:
-    """Reads the prompt, and every chunk unless their `texts` are given."""
+    """Reads the prompt and the chunks, unless their `texts` are given."""
     answer = standing.answer
     return records.Answer(
         request_id=answer.request_id,
@@ -65,7 +92,7 @@ def record_of(standing: Standing, texts: Mapping[int | None, str] | None = None)
         fingerprint=answer.fingerprint,
         claims=claims_of(standing),
         chunks=chunks_of(standing, texts),
-        prompt=prompt_of(answer),
+        prompt=prompt_of(answer, texts),
         prompt_url=answer.prompt_url,
         created_at=answer.given_at if answer.dated else None,
         question=answer.question,

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from reviewqueue.models import Claim, Decision, Entry, Surface, User
-from reviewqueue.queries.evidence import Texts
+from reviewqueue.queries.evidence import Texts, texts_in_turn
 from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.queries.paging import pages
@@ -43,22 +43,24 @@ def entry_rows(entries: Sequence[Entry]) -> Iterator[Row]:
     """Each entry as a failure record with an `id`."""
     standings = {s.answer.pk: s for s in standings_of({entry.answer_id for entry in entries})}
     cited = {entry.pk: standings[entry.answer_id].cited_of(entry) for entry in entries}
-    texts = Texts(
-        content
-        for one in filter(None, cited.values())
-        for content in (one.passage_id, getattr(one.support_verdict, "reply_id", None))
-    )
-    for entry in entries:
-        row = dict.fromkeys(ENTRY_COLUMNS) | _of_answer(entry, standings[entry.answer_id])
+    needed = [_content_of(standings[entry.answer_id], cited[entry.pk]) for entry in entries]
+    for entry, texts in zip(entries, texts_in_turn(needed), strict=True):
+        row = dict.fromkeys(ENTRY_COLUMNS) | _of_answer(entry, standings[entry.answer_id], texts)
         if one := cited[entry.pk]:
             row |= _of_citation(one, texts)
         yield {name: None if value == "" else value for name, value in row.items()}
 
 
-def _of_answer(entry: Entry, standing: Standing) -> Row:
+def _content_of(standing: Standing, cited: Cited | None) -> list[int | None]:
+    if not cited:
+        return [standing.answer.prompt_id]
+    verdict = cited.support_verdict
+    return [standing.answer.prompt_id, cited.passage_id, verdict.reply_id if verdict else None]
+
+
+def _of_answer(entry: Entry, standing: Standing, texts: Texts) -> Row:
     answer = standing.answer
-    # One at a time and not kept on the answer, since each may be megabytes.
-    prompt = Texts([answer.prompt_id])[answer.prompt_id]
+    prompt = texts[answer.prompt_id]
     return {
         "id": entry.pk,
         "request_id": answer.request_id,

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Count, F, FilteredRelation, Q, QuerySet, Sum
 
+import judges
 from citations.reasons import Gate
 from citations.verdicts import USABLE_SUPPORT, Support
 from judges import verdict_for
@@ -17,7 +18,7 @@ from judges.statistics import planning
 from judges.statistics.judge_error import Estimate, Label, Traffic, estimate, traffic_like
 from reviewqueue.models import JudgeVersion, Sample, Surface
 from reviewqueue.models.calibration import JudgedCitation, Trial
-from reviewqueue.queries.judges import NO_JUDGE, judge_name, load_judge, scorer_key
+from reviewqueue.queries.judges import NO_JUDGE, judge_name, load_judge, scorer_key, thresholds_of
 
 LABELS_TO_ENFORCE = 100
 MOST_DECISIONS = 5_000  # The newest. More would not narrow an interval that audits decide.
@@ -35,7 +36,33 @@ def version_in_use(surface: Surface) -> Version | None:
     with suppress(JudgeError):  # Only the workers need have the keys or the model.
         return judge.version if (judge := load_judge(name)) else None
     latest = JudgeVersion.objects.filter(name=name).order_by("pk").last()
-    return as_version(latest) if latest else None
+    if not latest:
+        return None
+    version = as_version(latest)
+    return (
+        replace(version, thresholds=thresholds_in_turn(version)[0])
+        if version.thresholds
+        else version
+    )
+
+
+def thresholds_in_turn(version: Version) -> list[Thresholds]:
+    """Those in force, then what each rollback would bring back. The judge's own come last."""
+    applied = thresholds_of(version).filter(rolled_back_at=None)
+    return [*(Thresholds(row.yes, row.partial) for row in applied), _own_thresholds(version)]
+
+
+def _own_thresholds(version: Version) -> Thresholds:
+    with suppress(JudgeError):
+        if (judge := judges.load(version.name)) and judge.version.thresholds:
+            return judge.version.thresholds
+    never_applied = JudgeVersion.objects.filter(name=version.name, model=version.model).exclude(
+        pk__in=thresholds_of(version).values("version")
+    )
+    row = never_applied.filter(prompt_version=version.prompt_version).order_by("pk").last()
+    thresholds = (as_version(row) if row else version).thresholds
+    assert thresholds
+    return thresholds
 
 
 def versions_on(surface: Surface) -> list[JudgeVersion]:

@@ -11,7 +11,7 @@ from citations import records
 from citations.claims import split_claims
 from judges.cases import CASE_COLUMNS, FAIL, PASS
 from reviewqueue.models import Decision, Outcome, User
-from reviewqueue.queries.evidence import record_of
+from reviewqueue.queries.evidence import Texts, record_of, texts_in_turn
 from reviewqueue.queries.exports import Row, moment
 from reviewqueue.queries.paging import pages
 from reviewqueue.queries.queue import decisions_for
@@ -32,13 +32,18 @@ def regression_rows(user: User) -> Iterator[Row]:
     )
     for page in pages(decisions.select_related("entry", "cause")):
         standings = {s.answer.pk: s for s in standings_of({one.entry.answer_id for one in page})}
-        for decision in page:
+        needed = [_content_of(standings[decision.entry.answer_id]) for decision in page]
+        for decision, texts in zip(page, texts_in_turn(needed), strict=True):
             standing = standings[decision.entry.answer_id]
             if cited := standing.cited_of(decision.entry):
-                yield _row(decision, standing, cited)
+                yield _row(decision, standing, cited, texts)
 
 
-def _row(decision: Decision, standing: Standing, cited: Cited) -> Row:
+def _content_of(standing: Standing) -> list[int | None]:
+    return [standing.answer.prompt_id, *(chunk.content_id for chunk in standing.chunks)]
+
+
+def _row(decision: Decision, standing: Standing, cited: Cited, texts: Texts) -> Row:
     entry, is_accept = decision.entry, decision.outcome == Outcome.ACCEPT
     only_theirs = entry.twin_id is not None and cited.reason != decision.reason
     return {
@@ -56,14 +61,12 @@ def _row(decision: Decision, standing: Standing, cited: Cited) -> Row:
         "decided_at": moment(decision.made_at),
         "claim_number": cited.claim.index + 1,
         "citation_number": cited.citation and cited.citation.index + 1,
-        "record": _record(standing, cited),
+        "record": _record(record_of(standing, texts), cited),
     }
 
 
-def _record(standing: Standing, cited: Cited) -> Row:
+def _record(answer: records.Answer, cited: Cited) -> Row:
     """As one JSON value, so that no spreadsheet can trim or respell the evidence."""
-    answer = record_of(standing)
-    standing.answer.refresh_from_db(fields=["prompt"])  # Lets go of it: a page has a hundred.
     record: Row = {
         "request_id": answer.request_id,
         "surface": answer.surface,

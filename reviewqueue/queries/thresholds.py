@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from citations.verdicts import Support
@@ -10,16 +11,18 @@ from judges.base import Thresholds, Version
 from judges.statistics.fitting import TooFewLabelsError, fit_threshold, with_yes_at
 from judges.statistics.judge_error import Estimate, Label, Traffic
 from reviewqueue import keys
-from reviewqueue.errors import RefusedError
-from reviewqueue.models import Job, Surface
+from reviewqueue.errors import ConflictError, RefusedError
+from reviewqueue.models import AppliedThreshold, Job, Surface
 from reviewqueue.queries.judge_error import (
     Measured,
     estimate_from,
     measure,
+    thresholds_in_turn,
     traffic_of,
     version_in_use,
 )
-from reviewqueue.queries.judges import judge_name
+from reviewqueue.queries.judges import judge_name, thresholds_of
+from reviewqueue.queries.queue_effect import QueueEffect, queue_effect
 
 JUDGE_STORED = "judge_stored"
 
@@ -44,6 +47,34 @@ class Fit:
     target: float
     fitted_on: int
     previews: list[Preview]  # The surface of the fit, then the judge's others.
+    queues: list[QueueEffect]  # In the same order.
+
+    @property
+    def by_surface(self) -> list[tuple[Preview, QueueEffect]]:
+        return list(zip(self.previews, self.queues, strict=True))
+
+
+@dataclass(frozen=True)
+class Rollback:
+    applied: AppliedThreshold  # The one in force.
+    restored: Version
+    restores: Thresholds
+    served: list[Surface]
+
+    @property
+    def guarded(self) -> list[Surface]:
+        """Where the judge holds answers, and would pass more of them."""
+        is_lower = self.restores.yes < self.applied.yes
+        return [surface for surface in self.served if surface.enforces and is_lower]
+
+    @cached_property
+    def obstacles(self) -> list[str]:
+        """Why the guard would refuse it without a reason."""
+        return [
+            f"The judge holds answers on {surface}, where {obstacle}."
+            for surface in self.guarded
+            if (obstacle := measure(surface, self.restored).obstacle)
+        ]
 
 
 def scoring_version(surface: Surface) -> tuple[Version, Thresholds]:
@@ -71,7 +102,19 @@ def fit(surface: Surface, target: float, also_on: Sequence[Surface] = ()) -> Fit
         raise RefusedError(str(error)) from None
     new = with_yes_at(yes, old)
     unused = [replace(measured, labels=spare), *(measure(other, version) for other in also_on)]
-    return Fit(version, new, target, len(used), [_preview(it, new) for it in unused])
+    queues = [queue_effect(it.surface, replace(version, thresholds=new)) for it in unused]
+    return Fit(version, new, target, len(used), [_preview(it, new) for it in unused], queues)
+
+
+def rollback_of(surface: Surface, applied_id: int) -> Rollback:
+    """By id, so that a stale page takes back no threshold but the one that it showed."""
+    version, _ = scoring_version(surface)
+    applied = thresholds_of(version).filter(rolled_back_at=None).first()
+    if not applied or applied.pk != applied_id:
+        raise ConflictError("That threshold is not in force any more.")
+    before = thresholds_in_turn(version)[1]
+    served = surfaces_served_by(judge_name(surface))
+    return Rollback(applied, replace(version, thresholds=before), before, served)
 
 
 def _is_for_fitting(label: Label) -> bool:

@@ -10,16 +10,23 @@ from django.urls import path
 from judges.base import Version
 from reviewqueue.actions import thresholds as actions
 from reviewqueue.errors import RefusedError
-from reviewqueue.forms.calibration import ApplyForm, FitForm
+from reviewqueue.forms.calibration import ApplyForm, FitForm, RollbackForm
 from reviewqueue.forms.fields import refusals_on
 from reviewqueue.models import Surface
 from reviewqueue.queries import thresholds
 from reviewqueue.queries.calibration import surface_named
 from reviewqueue.queries.judge_error import version_in_use
 from reviewqueue.queries.judges import thresholds_of
+from reviewqueue.queries.queue_effect import queue_effect
 from reviewqueue.roles import Right
 from reviewqueue.views.access import POST, Request, requires
 from reviewqueue.views.calibration_frame import chosen_surface, frame, page_url
+from reviewqueue.views.confirming import unless_confirmed
+
+_OF_THE_QUEUE = {  # By whether the stored citations are judged again.
+    True: "The queue is being brought up to date.",
+    False: "That is for new answers only: the queue stays as it is.",
+}
 
 
 @requires(Right.ADMINISTER)
@@ -52,6 +59,7 @@ def _fitting(request: Request, surface: Surface, version: Version) -> dict[str, 
         "enforcing": [other for other in served if other.enforces],
         "applied": applied,
         "in_force": in_force,
+        "rollback": in_force and thresholds.rollback_of(surface, in_force.pk),
     }
 
 
@@ -66,16 +74,68 @@ def apply(request: Request) -> HttpResponse:
         messages.error(request, f"Not applied. {error}")
         target = form.cleaned_data["target"] * 100
         return redirect(f"{page_url('threshold', surface)}&target={target:g}")
-    messages.success(request, f"Applied. {applied.version} passes scores from {applied.yes:g}.")
+    passes = f"{applied.version} passes scores from {applied.yes:g}"
+    messages.success(
+        request, f"Applied. {passes}. {_OF_THE_QUEUE[form.cleaned_data['judge_again']]}"
+    )
     return redirect(page_url("threshold", surface))
 
 
 @requires(Right.ADMINISTER, POST)
 def roll_back(request: Request, pk: int) -> HttpResponse:
-    surface = chosen_surface(request)
-    actions.roll_back(surface, request.user, pk, "judge_again" in request.POST)
-    messages.success(request, "Rolled back. The threshold before it is in force again.")
-    return redirect(page_url("threshold", surface))
+    surface, form = chosen_surface(request), RollbackForm(request.POST)
+    if not form.is_valid():
+        raise RefusedError("Give a reason of at most 500 characters.")
+    rollback, back = thresholds.rollback_of(surface, pk), page_url("threshold", surface)
+    judge_again = form.cleaned_data["judge_again"]
+    if rollback.obstacles and not form.cleaned_data["override_reason"].strip():
+        why = " ".join(rollback.obstacles)
+        messages.error(request, f"Not rolled back. {why} Give a reason to enforce anyway.")
+        return redirect(back)
+    if asking := _confirm(request, rollback, judge_again, back):
+        return asking
+    try:
+        actions.roll_back(surface, request.user, pk, **form.cleaned_data)
+    except RefusedError as error:
+        messages.error(request, f"Not rolled back. {error}")
+    else:
+        passes = f"{rollback.restored.name} passes scores from {rollback.restores.yes:g} again"
+        messages.success(request, f"Rolled back. {passes}. {_OF_THE_QUEUE[judge_again]}")
+    return redirect(back)
+
+
+def _confirm(
+    request: Request, rollback: thresholds.Rollback, judge_again: bool, back: str
+) -> HttpResponse | None:
+    now, then = rollback.applied.yes, rollback.restores.yes
+    trade = (
+        "It will queue fewer sound citations, and let more unsupported ones through."
+        if then < now
+        else "It will catch more unsupported citations, and queue more sound ones."
+    )
+    served = ", ".join(map(str, rollback.served))
+    consequences = [f"{rollback.restored.name} will pass scores from {then:g} on {served}. {trade}"]
+    counts = {}
+    if judge_again:
+        effects = [queue_effect(surface, rollback.restored) for surface in rollback.served]
+        about = "" if all(effect.is_exact for effect in effects) else ", roughly"
+        counts = {
+            f"Open entries that close{about}": sum(effect.closing for effect in effects),
+            f"Entries that open{about}": sum(effect.opening for effect in effects),
+        }
+        consequences.append("Decided entries, and the pass rates of past weeks, stay as they are.")
+    else:
+        consequences.append(_OF_THE_QUEUE[False])
+    consequences += [f"{obstacle} Your reason is recorded." for obstacle in rollback.obstacles]
+    title = f"Roll the threshold back from {now:g} to {then:g}?"
+    return unless_confirmed(
+        request,
+        title=title,
+        counts=counts,
+        consequences=consequences,
+        button="Roll back",
+        back=back,
+    )
 
 
 urlpatterns = [

@@ -11,6 +11,7 @@ from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import Decision, Entry, Event, JudgeVersion, Surface, Verdict
 from reviewqueue.models.calibration import AppliedThreshold
 from reviewqueue.queries.judge_error import version_in_use
+from tests.app.confirming import confirm
 from tests.calibration.scoring import NAME, measured
 from tests.making import accept, answer, failure, fresh, make_surface, queued, repair, run_jobs
 
@@ -74,6 +75,7 @@ def test_the_whole_loop_with_a_judge_that_is_too_strict(shop, reviewer, as_admin
     assert "Applied." in as_admin.post(APPLY, form | {"judge_again": "on"}, follow=True).text
     run_jobs()
     waiting = Entry.objects.filter(state="open").exclude(citation__samples__supported=False)
+    assert fit.queues[0].open_after == Entry.objects.filter(state="open").count()
     assert max(shop.scores[entry.claim.text] for entry in waiting) < fit.thresholds.yes < 0.5
     assert measured().estimate.false_pass.value <= target
 
@@ -114,7 +116,7 @@ def test_rolling_back_goes_one_threshold_back_at_a_time(shop, surface, admin, as
     run_jobs()
     assert (open_scores(shop), JudgeVersion.objects.count()) == ([], 3)
     url = f"/calibration/threshold/{second.pk}/roll-back/?surface=shop"
-    assert "Rolled back" in as_admin.post(url, {"judge_again": "on"}, follow=True).text
+    assert "Rolled back" in confirm(as_admin, as_admin.post(url, {"judge_again": "on"})).text
     assert as_admin.post(url).status_code == 409
     run_jobs()
     assert (passes_from(surface), open_scores(shop)) == (0.3, [0.25])
