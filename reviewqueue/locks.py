@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db import connection
 
-_REQUESTS, _SURFACES = 7101, 7102
+_REQUESTS, _SURFACES, _TITLES = 7101, 7102, 7110
 _STRIPES = 256  # Bounds the locks that one bulk decision needs.
 
 
@@ -25,6 +25,22 @@ def try_request(request_key: int) -> bool:
 def lock_intake(surface_ids: Iterable[int]) -> None:
     """Take before storing records, and before `lock_requests`."""
     _lock(_SURFACES, set(surface_ids))
+
+
+def lock_title(key: int) -> None:
+    """Take before looking for a cause with this title, and giving it to one if there is none."""
+    _lock(_TITLES, {key % 2**31})
+
+
+def outlast_writers(surface_ids: Iterable[int]) -> None:
+    """Wait until whoever is writing entries has committed. Call outside any transaction.
+
+    Each lock ends with its own statement, so nobody waits for the caller.
+    """
+    for surface_id in surface_ids:
+        lock_intake([surface_id])
+    for stripe in range(_STRIPES):
+        lock_requests([stripe])
 
 
 def _lock(space: int, numbers: set[int]) -> None:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from reviewqueue import keys
-from reviewqueue.actions import history
+from reviewqueue.actions import cause_owners, history
 from reviewqueue.changes import Change, Description, between, listed
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import AccessLink, Entry, Event, Surface, Token, User
@@ -62,7 +62,7 @@ def change_user(
     _save(user, surfaces)
     if not user.can(Right.DECIDE):
         Entry.objects.filter(holder=user).update(holder=None, held_until=None)
-    changes = between(before, _described(user))
+    changes = between(before, _described(user)) + cause_owners.release(user, admin)
     history.log_changes(Event.Topic.ACCOUNTS, f"the user {user}", changes, admin)
     return changes
 

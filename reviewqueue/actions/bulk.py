@@ -55,7 +55,7 @@ def decide_step(ids: Sequence[int], reviewer: User, choice: Choice, bulk: UUID) 
         return []
     # Looked up in every step, because it may have been merged since the last.
     cause = (
-        causes.find_or_open(choice.cause, free[0].reason, reviewer, free[0].surface_id)
+        causes.find_or_open(choice.cause, free[0].reason, reviewer, {e.surface_id for e in free})
         if choice.cause
         else None
     )

@@ -39,7 +39,9 @@ def decide(entry: Entry, reviewer: User, choice: Choice) -> Decision:
         return entry.decision
     _refuse_unless_free(entry, on_claim, reviewer, choice)
     repair = _repair_fields(entry, choice) if choice.outcome == Outcome.REPAIR else {}
-    cause = causes.find_or_open(choice.cause, entry.reason, reviewer) if choice.cause else None
+    cause = None
+    if choice.cause:
+        cause = causes.find_or_open(choice.cause, entry.reason, reviewer, [entry.surface_id])
     return record([entry], reviewer, choice, cause, is_alone=on_claim == [entry], **repair)[0]
 
 

@@ -8,14 +8,14 @@ from reviewqueue.actions import jobs, webhooks
 from reviewqueue.models import Cause, Job, User
 from reviewqueue.models.notices import Notice
 from reviewqueue.queries.accounts import first_admin
-from reviewqueue.roles import Right
+from reviewqueue.queries.causes import has_working_owner
 
 
 def tell_owner(cause: Cause, event: Notice.Event, actor: User | None = None) -> None:
     """Call inside the transaction that made the change. Nobody is told what they did themselves."""
     webhooks.announce_cause(cause, event.value)
     # A regression must reach somebody, even when the owner has left.
-    user = cause.owner if cause.owner.can(Right.MANAGE_CAUSES) else first_admin()
+    user = cause.owner if has_working_owner(cause) else first_admin()
     if not user or user == actor:
         return
     notice = Notice.objects.create(user=user, cause=cause, event=event)

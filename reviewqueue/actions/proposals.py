@@ -1,6 +1,4 @@
-from django.db import transaction
-
-from reviewqueue.actions import bulk, cause_rules
+from reviewqueue.actions import bulk, cause_links, cause_rules
 from reviewqueue.choices import Choice
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Cause, Outcome, User
@@ -22,9 +20,9 @@ def escalate(user: User, key: str, up_to: int | None = None) -> tuple[Cause, bul
     result = bulk.decide_all(entries, user, Choice(Outcome.ESCALATE, cause=proposal.cause))
     if not result.first or not result.first.cause:
         raise ConflictError("Others hold or have decided all of these entries.")
-    with transaction.atomic():
-        cause = result.first.cause
-        cause_rules.lock_with_entries(cause)
+    cause = Cause.objects.get(pk=result.first.cause.pk).survivor
+    with cause_links.relinking(cause):
+        cause_links.lock(cause)
         drafts = [cause_rules.draft(cause, user, rule, result.first.bulk) for rule in rules]
         cause_rules.add(cause, user, drafts)
     return cause, result

@@ -6,7 +6,16 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from reviewqueue import locks
-from reviewqueue.actions import bulk, calibration, cause_rules, entries, reports, stepwise, webhooks
+from reviewqueue.actions import (
+    bulk,
+    calibration,
+    cause_rules,
+    causes,
+    entries,
+    reports,
+    stepwise,
+    webhooks,
+)
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import BulkRun, Decision, Entry, Outcome, User
 from reviewqueue.roles import Right
@@ -31,7 +40,7 @@ def undo(decision: Decision, user: User, most: int | None = None) -> list[Decisi
     reversals = [reversal for step in steps for reversal in step]
     if not reversals:
         raise ConflictError("This decision has been undone already.")
-    cause_rules.withdraw(decision, user)
+    causes.withdraw(decision, user)
     return reversals
 
 
@@ -83,7 +92,9 @@ def _reopen(undone: list[Decision]) -> None:
         state=Entry.State.OPEN, decision=None, closed_at=None
     )
     _restore_remaining([decision.entry_id for decision in undone])
-    entries.close_erased(Entry.objects.filter(pk__in=[entry.pk for entry in closed]))
+    reopened = Entry.objects.filter(pk__in=[entry.pk for entry in closed])
+    entries.close_erased(reopened)
+    cause_rules.apply(list(reopened.filter(state=Entry.State.OPEN)))
 
 
 def _restore_remaining(entry_ids: list[int]) -> None:

@@ -56,6 +56,8 @@ class Happening(BaseModel):
 
 
 class WholeCause(ListedCause):
+    version: str = Field(description="Send it with a change, to be refused if it is out of date")
+    to_link: int = Field(description="Entries yet to follow a merge or a change of rules")
     notes: str
     rules: list[Rule]
     offered_rules: list[Rule] = Field(description="From what its entries share, while it has none")
@@ -82,6 +84,7 @@ class NewCauseRequest(BaseModel):
 class ChangeRequest(NewCauseRequest):
     """Only the fields that are sent change. Those of the fix need the state to be `fixed`."""
 
+    version: str | None = Field(None, description="As it was read. 409 if the cause has changed")
     title: str = ""
     state: Literal["open", "in_progress", "fixed", "wont_fix"] | None = None
     fixed_at: datetime | None = Field(None, description="Default: now")

@@ -1,24 +1,28 @@
-from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import Query, Router, Status
 
-from reviewqueue.actions import cause_rules, causes
-from reviewqueue.actions.causes import FixDetails
+from reviewqueue.actions import causes
 from reviewqueue.actions.proposals import escalate
 from reviewqueue.api import cause_shapes as shapes
 from reviewqueue.api.auth import TokenAuth, caller
 from reviewqueue.api.common import Cursor, Page, PathId, page_of, problems
-from reviewqueue.errors import RefusedError
+from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import Cause, User
 from reviewqueue.queries.accounts import possible_owners
 from reviewqueue.queries.cause_page import overview
 from reviewqueue.queries.cause_summary import markdown
-from reviewqueue.queries.causes import cause_for, counted, matching
+from reviewqueue.queries.causes import (
+    cause_for,
+    cause_to_change,
+    counted,
+    in_care_of,
+    matching,
+    version_of,
+)
 from reviewqueue.queries.exports import moment
 from reviewqueue.queries.fixes import Effect, Period
 from reviewqueue.queries.proposals import proposals
@@ -44,11 +48,10 @@ def list_causes(
     state: Cause.State | None = None,
     mine: bool = False,
 ) -> dict[str, Any]:
-    """Merged causes are left out."""
+    """Merged causes are left out, and so are withdrawn ones unless `q` or `state` is given."""
     user = caller(request)
-    found = matching(user, q)
-    found = found.filter(state=state) if state else found
-    found = found.filter(owner=user) if mine else found
+    found = matching(user, q, state or "")
+    found = found.filter(in_care_of(user)) if mine else found
     return page_of(counted(found, user), at, lambda page: map(_listed, page))
 
 
@@ -98,21 +101,18 @@ def get_cause(request: HttpRequest, id: PathId) -> dict[str, Any]:
 def change_cause(request: HttpRequest, id: PathId, body: shapes.ChangeRequest) -> dict[str, Any]:
     """All of the change is made, or none of it."""
     user, sent = caller(request), {name: getattr(body, name) for name in body.model_fields_set}
-    cause = cause_for(user, id)
+    cause = cause_to_change(user, id)
     fix = {ours: sent[name] for name, ours in _OF_THE_FIX.items() if name in sent}
-    with transaction.atomic():
-        cause_rules.lock_with_entries(cause)
-        causes.edit(cause, user, sent)
-        if body.owner:
-            causes.assign(cause, user, _owner(body.owner))
-        if "rules" in sent:
-            cause_rules.set_rules(cause, user, body.rules)
-        if (body.state or (fix and cause.state)) == Cause.State.FIXED:
-            causes.mark_fixed(cause, user, _fix(cause, fix, adopt_rules="rules" not in sent))
-        elif fix:
-            raise RefusedError('To record a fix, also send "state": "fixed".')
-        elif body.state:
-            causes.set_state(cause, user, body.state)
+    if fix.get("at") and timezone.is_naive(fix["at"]):
+        fix["at"] = timezone.make_aware(fix["at"])
+    owner = _owner(body.owner) if body.owner and body.owner != cause.owner.username else None
+
+    def refuse_if_changed() -> None:
+        if body.version not in (None, version_of(cause)):
+            raise ConflictError("The cause has changed since that version. Read it again.")
+
+    wanted = causes.Amendment(sent, owner, sent.get("rules"), body.state, fix)
+    causes.change(cause, user, wanted, refuse_if_changed)
     return _whole(request, cause)
 
 
@@ -122,8 +122,8 @@ def change_cause(request: HttpRequest, id: PathId, body: shapes.ChangeRequest) -
 def merge_cause(request: HttpRequest, id: PathId, body: shapes.MergeRequest) -> dict[str, Any]:
     """Returns the cause that remains."""
     user = caller(request)
-    into = cause_for(user, body.into)
-    causes.merge(cause_for(user, id), into, user)
+    into = cause_to_change(user, body.into)
+    causes.merge(cause_to_change(user, id), into, user)
     return _whole(request, into)
 
 
@@ -131,19 +131,6 @@ def _owner(name: str) -> User:
     if owner := possible_owners().filter(username=name).first():
         return owner
     raise RefusedError(f"There is no active owner or admin called {name!r}.")
-
-
-def _fix(cause: Cause, sent: dict[str, Any], adopt_rules: bool) -> FixDetails:
-    """What is not sent stays as it was, while the cause is fixed already."""
-    if sent.get("at") and timezone.is_naive(sent["at"]):
-        sent["at"] = timezone.make_aware(sent["at"])
-    fix = FixDetails(adopt_rules=adopt_rules)
-    if cause.state == Cause.State.FIXED:
-        fix = replace(fix, at=cause.fixed_at, version=cause.fixed_version)
-        if not sent.keys() & {"total", "rate_limit", "weekly_limit"}:
-            limits = {"rate_limit": cause.rate_limit, "weekly_limit": cause.weekly_limit}
-            sent = {"total": cause.total_fix, **limits, **sent}
-    return replace(fix, **sent)
 
 
 def _listed(cause: Any) -> dict[str, Any]:
@@ -169,6 +156,8 @@ def _whole(request: HttpRequest, cause: Cause) -> dict[str, Any]:
     return {
         **_listed(cause),
         **{n: getattr(cause, n) for n in ("notes", "total_fix", "rate_limit", "weekly_limit")},
+        "version": version_of(cause),
+        "to_link": about.to_link,
         "rules": [rule.conditions for rule in about.rules],
         "offered_rules": about.offered,
         "effect": about.effect and _effect(about.effect),

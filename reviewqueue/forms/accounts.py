@@ -5,8 +5,9 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.password_validation import validate_password
 
 from reviewqueue.forms.fields import Text
+from reviewqueue.forms.opened_on import RowForm
 from reviewqueue.models import Surface, User
-from reviewqueue.queries.accounts import surfaces_of
+from reviewqueue.queries.accounts import admins, possible_owners, surfaces_of
 from reviewqueue.roles import Right, Role
 
 _ROLES = {
@@ -30,6 +31,18 @@ def _surfaces() -> "forms.ModelMultipleChoiceField[Surface]":
 def _password(label: str) -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": "new-password"})
     return forms.CharField(label=label, strip=False, widget=widget)
+
+
+class OwnerField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """The present owner stays a choice, or saving the form would quietly pick another."""
+
+    def __init__(self, present: int | None = None, **kwargs: Any) -> None:
+        super().__init__(possible_owners() | User.objects.filter(pk=present or 0), **kwargs)
+
+    def label_from_instance(self, user: User) -> str:
+        if user.can(Right.MANAGE_CAUSES):
+            return str(user)
+        return f"{user} ({user.role if user.is_active else 'disabled'})"
 
 
 class SignInForm(AuthenticationForm):
@@ -77,9 +90,18 @@ class NewUserForm(forms.Form):
     surfaces = _surfaces()
 
 
-class UserForm(NewUserForm):
+class UserForm(RowForm[User], NewUserForm):
     username = None  # type: ignore[assignment]
     active = forms.BooleanField(required=False, label="May sign in and use their tokens")
+
+    def stored(self) -> dict[str, Any]:
+        user = self.row
+        limit = list(user.surfaces.all())
+        return {"email": user.email, "role": user.role, "surfaces": limit, "active": user.is_active}
+
+    def lock(self) -> None:
+        list(admins().select_for_update())  # First, or admins who edit each other would deadlock.
+        super().lock()
 
 
 class TokenForm(forms.Form):

@@ -1,17 +1,16 @@
-from typing import Any
-
 from django import forms
 
 from judges.audit import chat_judge
 from judges.base import JudgeError
 from reviewqueue.forms.fields import Text, lines
+from reviewqueue.forms.opened_on import RowForm
 from reviewqueue.models import Surface
 from reviewqueue.queries.judges import load_judge
 
 _LONGEST_NOTES = 20_000
 
 
-class AuditForm(forms.Form):
+class AuditForm(RowForm[Surface]):
     audit_answers = forms.BooleanField(
         required=False,
         label="Audit this surface's answers",
@@ -35,10 +34,6 @@ class AuditForm(forms.Form):
         widget=lines(6),
         help_text="Sent with every audit: terms, house rules, sources that are out of date.",
     )
-
-    def __init__(self, surface: Surface, *args: Any) -> None:
-        super().__init__(*args)
-        self.initial = {name: getattr(surface, name) for name in self.fields}
 
     def clean_audit_judge(self) -> str:
         name: str = self.cleaned_data["audit_judge"]

@@ -6,9 +6,11 @@ from django import forms
 from citations.reasons import describe
 from judges.base import JudgeError
 from reviewqueue import keys
+from reviewqueue.forms.accounts import OwnerField
 from reviewqueue.forms.fields import Text
-from reviewqueue.models import Surface, User
-from reviewqueue.queries.accounts import possible_owners
+from reviewqueue.forms.opened_on import OpenedOn, RowForm
+from reviewqueue.models import ReasonOwner, Surface, User
+from reviewqueue.queries.accounts import admins
 from reviewqueue.queries.judges import load_judge
 
 
@@ -33,7 +35,7 @@ class NewSurfaceForm(forms.Form):
     )
 
 
-class PolicyForm(forms.Form):
+class PolicyForm(RowForm[Surface]):
     mode = forms.ChoiceField(choices=Surface.Mode.choices, widget=forms.RadioSelect)
     high_stakes = forms.BooleanField(
         required=False,
@@ -77,15 +79,14 @@ class PolicyForm(forms.Form):
         help_text="Only for enforcing before the judge is shown to be good enough. It is recorded.",
     )
 
-    def __init__(self, surface: Surface, *args: Any) -> None:
-        super().__init__(*args)
-        self.settings = [name for name in self.fields if name != "override_reason"]
-        self.initial = {name: getattr(surface, name) for name in self.settings}
-        self.order_fields(["mode", "false_pass_limit", "override_reason"])
+    field_order = ["mode", "false_pass_limit", "override_reason"]
+
+    def stored(self) -> dict[str, Any]:
+        return {name: getattr(self.row, name) for name in self.fields if name != "override_reason"}
 
     @property
     def policy(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.settings}
+        return {name: self.cleaned_data[name] for name in self.initial}
 
     def clean_false_pass_limit(self) -> float:
         limit: float | None = self.cleaned_data["false_pass_limit"]
@@ -101,21 +102,28 @@ class PolicyForm(forms.Form):
         return name
 
 
-class OwnersForm(forms.Form):
+class OwnersForm(OpenedOn):
     """Fields are named by a hash, because a team's own reason code can be any text."""
 
     def __init__(self, owners: Mapping[str, int | None], *args: Any) -> None:
         super().__init__(*args)
         self.codes = {keys.digest(code): code for code in owners}
         for name, code in self.codes.items():
-            self.fields[name] = forms.ModelChoiceField(
-                possible_owners(),
+            self.fields[name] = OwnerField(
+                owners[code],
                 required=False,
-                initial=owners[code],
                 empty_label="The first admin",
                 label=describe(code).title,
                 help_text=describe(code).usual_fix,
             )
+        self.initial = self.stored()
+
+    def stored(self) -> dict[str, Any]:
+        named = dict(ReasonOwner.objects.values_list("reason", "owner"))
+        return {name: named.get(code) for name, code in self.codes.items()}
+
+    def lock(self) -> None:
+        list(admins().select_for_update())  # A reason with no named owner has no row to lock.
 
     @property
     def changes(self) -> dict[str, User | None]:

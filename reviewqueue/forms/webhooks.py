@@ -4,6 +4,7 @@ from django import forms
 
 from reviewqueue.errors import RefusedError
 from reviewqueue.forms.fields import Text
+from reviewqueue.forms.opened_on import RowForm
 from reviewqueue.models import Surface
 from reviewqueue.models.webhooks import Endpoint, EventType
 from reviewqueue.outbound import addresses
@@ -40,12 +41,13 @@ class _EndpointForm(forms.Form):
                 raise forms.ValidationError(str(error)) from None
         return url
 
-    def clean(self) -> dict[str, Any]:
+    def get_context(self) -> dict[str, Any]:
+        """Whatever sent the form back, its address is not in it."""
         if self.errors and self.cleaned_data.get("url"):
             self.add_error(
                 "url", "Paste the address again: it may be a secret, so it was not kept."
             )
-        return self.cleaned_data
+        return super().get_context()
 
 
 class NewEndpointForm(_EndpointForm):
@@ -56,16 +58,20 @@ class NewEndpointForm(_EndpointForm):
     field_order = ["name", "format"]
 
 
-class EndpointForm(_EndpointForm):
+class EndpointForm(RowForm[Endpoint], _EndpointForm):
     enabled = forms.BooleanField(required=False, label="Turned on")
 
     field_order = ["enabled"]
 
     def __init__(self, endpoint: Endpoint, *args: Any) -> None:
-        super().__init__(*args)
+        super().__init__(endpoint, *args)
         url = self.fields["url"]
         url.required, url.label, url.help_text = False, "New address", "Leave it empty to keep it."
-        self.initial = {
+
+    def stored(self) -> dict[str, Any]:
+        """Without the address, which is never shown, and is only saved when it is typed."""
+        endpoint = self.row
+        return {
             "name": endpoint.name,
             "events": endpoint.events,
             "surfaces": endpoint.surface_ids,

@@ -3,8 +3,10 @@ from collections.abc import Callable
 from django.conf import settings
 from django.core.mail import send_mail
 
-from reviewqueue.actions import cause_returns, notices
+from reviewqueue.actions import cause_links, cause_returns, notices
 from reviewqueue.models.notices import Notice
+from reviewqueue.queries.cause_rules import LINKING_JOB
+from reviewqueue.queries.owners import unread
 from reviewqueue.templating import printable
 
 _SAID: dict[str, str] = {
@@ -18,6 +20,8 @@ def mail_notice(notice_id: int) -> None:
     unsent = Notice.objects.unread().filter(pk=notice_id, mailed_at=None, user__is_active=True)
     notice = unsent.select_related("user", "cause").first()
     if not notice or not notice.user.email or not settings.EMAIL_HOST:
+        return
+    if not unread(notice.user).filter(pk=notice_id).exists():  # It is beyond their surfaces.
         return
     cause = notice.cause
     title = "".join(c if c.isprintable() else " " for c in printable(cause.title))
@@ -35,5 +39,6 @@ def mail_notice(notice_id: int) -> None:
 
 HANDLERS: dict[str, Callable[..., None]] = {
     "mail_notice": mail_notice,
+    LINKING_JOB: cause_links.finish,
     "watch_cause": cause_returns.watch,
 }

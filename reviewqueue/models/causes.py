@@ -32,6 +32,7 @@ class Cause(models.Model):
         FIXED = "fixed"
         REGRESSED = "regressed"
         WONT_FIX = "wont_fix", "Won't fix"
+        WITHDRAWN = "withdrawn"  # The escalation that opened it was undone.
 
     LIVE = (State.OPEN, State.IN_PROGRESS, State.REGRESSED)
 
@@ -41,6 +42,7 @@ class Cause(models.Model):
     owner = models.ForeignKey(User, models.PROTECT, related_name="causes")
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged")
     created_at = models.DateTimeField(default=timezone.now)
+    from_escalation = models.BooleanField(default=False)
     notes = ExactText(blank=True)
     ticket_url = ExactText(blank=True)
 

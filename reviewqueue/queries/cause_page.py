@@ -31,6 +31,7 @@ class Overview:
     trend: dict[date, int]
     effect: Effect | None
     history: list[Event]
+    to_link: int  # Entries that a job has yet to move, after a merge or a change of rules.
 
     @property
     def linked(self) -> int:
@@ -61,6 +62,7 @@ def overview(cause: Cause, user: User) -> Overview:
         trend=_trend(cause_rules.failures(user).filter(own), span["last"]),
         effect=fix.effect() if fix else None,
         history=_history(cause, user),
+        to_link=cause_rules.to_link(cause).filter(user.scope()).count(),
     )
 
 

@@ -8,16 +8,28 @@ from typing import Any
 from django.db.models import Count, Max, Min, Q, QuerySet
 
 from citations.reasons import Gate
-from reviewqueue.models import Cause, Entry, User
+from reviewqueue.models import Cause, Entry, Job, User
 from reviewqueue.models.causes import Rule, gate_of
 from reviewqueue.queries.causes import FAILED
 
+LINKING_JOB = "link_cause"
+
+_OPEN = Q(state=Entry.State.OPEN)
 _MOST_OFFERED = 5
 _ANSWERS_TO_BLAME_A_SOURCE = 3
 
 
 def rules_of(cause: Cause) -> list[Rule]:
     return list(cause.rules.select_related("surface").order_by("pk"))
+
+
+def editable_rule(cause: Cause, user: User, rule_id: int | None) -> Rule | None:
+    return next((r for r in rules_of(cause) if r.pk == rule_id and may_edit(r, user)), None)
+
+
+def precedence(rule: Rule) -> tuple[bool, int, int]:
+    """A live cause first, then the narrowest rule, then the newest."""
+    return rule.cause.state not in Cause.LIVE, -len(rule.columns), -rule.pk
 
 
 def any_of(parts: Iterable[Q]) -> Q:
@@ -37,6 +49,50 @@ def linked_by(rules: Sequence[Rule]) -> Q:
     if rules and (fixed_at := rules[0].cause.fixed_at):
         return matched_by(rules) | matched_after_fix(rules) & Q(given_at__gt=fixed_at)
     return matched_by(rules)
+
+
+def free_for(cause: Cause) -> Q:
+    """A new rule takes no entry from a cause that somebody is working on."""
+    if cause.state not in Cause.LIVE:
+        return Q(cause=None)
+    return Q(cause=None) | Q(cause__in=Cause.objects.exclude(state__in=Cause.LIVE))
+
+
+def out_of_line(cause: Cause) -> QuerySet[Entry]:
+    """The open entries that the cause's rules have yet to link, or to let go."""
+    matches = linked_by(rules_of(cause))
+    return Entry.objects.filter(_OPEN, Q(cause=cause) & ~matches | matches & free_for(cause))
+
+
+def left_by_merges(cause: Cause) -> QuerySet[Entry]:
+    merged = list(cause.merged.values_list("pk", flat=True))
+    return Entry.objects.filter(Q(cause__in=merged) | Q(rule_cause__in=merged))
+
+
+def to_link(cause: Cause) -> QuerySet[Entry]:
+    """Nothing, unless the job that follows a change is owed."""
+    if not Job.objects.filter(kind=LINKING_JOB, arguments={"cause_id": cause.pk}).exists():
+        return Entry.objects.none()
+    return out_of_line(cause) | left_by_merges(cause)
+
+
+def reach_of(rule: Rule, user: User) -> tuple[int, int]:
+    """How many open entries a rule links, and how many more it matches that other causes have."""
+    matched = Entry.objects.filter(user.scope(), _OPEN, linked_by([rule]))
+    linked = matched.filter(Q(cause=rule.cause) | free_for(rule.cause)).count()
+    return linked, matched.count() - linked
+
+
+def reaches_beyond(cause: Cause, user: User) -> bool:
+    """Does it have, or is it about to link, anything on a surface that this user cannot see?"""
+    if user.surface_ids is None:
+        return False
+    rules = rules_of(cause)
+    entries = Entry.objects.filter(Q(cause=cause) | _OPEN & linked_by(rules) & free_for(cause))
+    return (
+        any(rule.surface_id and not user.sees(rule.surface_id) for rule in rules)
+        or entries.exclude(user.scope()).exists()
+    )
 
 
 def failures(user: User) -> QuerySet[Entry]:

@@ -1,6 +1,8 @@
 """Finding and listing causes."""
 
+import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, When
@@ -8,16 +10,19 @@ from django.http import Http404
 from django.utils import timezone
 
 from citations.reasons import Family, describe
+from reviewqueue import keys
 from reviewqueue.choices import NewCause
-from reviewqueue.models import Cause, Entry, Suspect, User
+from reviewqueue.models import Cause, Decision, Entry, Suspect, User
 from reviewqueue.models.causes import Conditions, Rule
+from reviewqueue.queries.accounts import first_admin, possible_owners
 from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import containing
 from reviewqueue.queries.queue import TREND_DAYS
+from reviewqueue.roles import Right, Role
 
 LONGEST_TITLE = 200
 # An accepted entry was no failure, and a later verdict withdrew a superseded one.
-FAILED = (Entry.State.OPEN, Entry.State.REPAIRED, Entry.State.ESCALATED)
+FAILED = (Entry.State.OPEN, Entry.State.REPAIRED, Entry.State.ESCALATED, Entry.State.ERASED)
 
 _LIVE_FIRST = Case(When(state__in=Cause.LIVE, then=0), default=1)
 _LIKE_ENTRIES = 50
@@ -43,12 +48,32 @@ _KIND_OF_REASON: dict[str, str] = {
 
 
 def causes_for(user: User) -> QuerySet[Cause]:
-    """A limited user sees their own causes, and those with an entry or rule on their surfaces."""
+    """A limited user or token sees the causes with an entry or rule on its surfaces.
+
+    Owning one gives sight of it only while it is on no other surface, as when it is new.
+    """
     if user.surface_ids is None:
         return Cause.objects.all()
-    entries = Entry.objects.filter(user.scope(), cause=OuterRef("pk"))
-    rules = Rule.objects.filter(user.scope(), cause=OuterRef("pk"))
-    return Cause.objects.filter(Q(owner=user) | Q(Exists(rules)) | Q(Exists(entries)))
+    entries, rules, decisions = (
+        model.objects.filter(cause=OuterRef("pk")) for model in (Entry, Rule, Decision)
+    )
+    here = (Exists(rows.filter(user.scope())) for rows in (rules, entries))
+    placed = (rules.exclude(surface=None), entries, decisions)
+    nowhere_else = (~Exists(rows.exclude(user.scope())) for rows in placed)
+    return Cause.objects.filter(Q(*here, _connector=Q.OR) | Q(*nowhere_else, owner=user))
+
+
+def has_working_owner(cause: Cause) -> bool:
+    owner = cause.owner
+    return owner.can(Right.MANAGE_CAUSES) and (
+        owner.surface_ids is None or causes_for(owner).filter(pk=cause.pk).exists()
+    )
+
+
+def in_care_of(user: User) -> Q:
+    """Their own causes. The first admin also stands in for owners who cannot work."""
+    stands_in = user.role == Role.ADMIN and user == first_admin()
+    return Q(owner=user) | ~Q(owner__in=possible_owners()) if stands_in else Q(owner=user)
 
 
 def surviving(user: User, pk: int) -> QuerySet[Cause]:
@@ -64,9 +89,39 @@ def cause_for(user: User, pk: int) -> Cause:
     raise Http404
 
 
-def matching(user: User, text: str = "") -> QuerySet[Cause]:
-    """Unmerged causes whose title has every word, or whose id is the text."""
+def cause_to_change(user: User, pk: int) -> Cause:
+    """A merged cause stays itself, so that a change meant for it never reaches the survivor."""
+    cause = cause_for(user, pk)
+    return cause if cause.pk == pk else Cause.objects.get(pk=pk)
+
+
+def title_key(title: str) -> str:
+    return unicodedata.normalize("NFKC", keys.fold(title)).casefold()
+
+
+def with_title(user: User, title: str, states: Collection[str] = Cause.LIVE) -> list[int]:
+    """Ids, oldest first. Compared here, since SQLite knows the case of ASCII letters only."""
+    found = causes_for(user).filter(merged_into=None, state__in=states).order_by("pk")
+    key = title_key(title)
+    return [pk for pk, other in found.values_list("pk", "title") if title_key(other) == key]
+
+
+def version_of(cause: Cause) -> str:
+    """Changes whenever anything does that a user can set."""
+    own = [str(getattr(cause, field.attname)) for field in Cause._meta.concrete_fields]
+    return keys.digest(own, [rule.columns for rule in cause.rules.order_by("pk")])
+
+
+def matching(user: User, text: str = "", state: str = "") -> QuerySet[Cause]:
+    """Unmerged causes whose title has every word, or whose id is the text.
+
+    A withdrawn one has to be asked for, by its state or by a search.
+    """
     found = causes_for(user).filter(merged_into=None)
+    if state:
+        found = found.filter(state=state)
+    elif not text.strip():
+        found = found.exclude(state=Cause.State.WITHDRAWN)
     words = Q(*(containing("title", word) for word in text.split()[:_MOST_WORDS]))
     number = text.strip().removeprefix("#")
     if number.isascii() and number.isdigit() and len(number) < 19:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from citations.reasons import REASONS, Reason, describe
@@ -52,6 +52,10 @@ def reasons_of(user: User) -> tuple[list[OwnedReason], list[Reason]]:
     return sorted(active.values(), key=lambda r: (-r.recent, -r.open, r.about.code)), quiet
 
 
+def unread(user: User) -> QuerySet[Notice]:
+    notices = Notice.objects.unread().filter(user=user)
+    return notices if user.surface_ids is None else notices.filter(cause__in=causes_for(user))
+
+
 def unread_notices(user: User) -> list[Notice]:
-    unread = Notice.objects.unread().filter(user=user, cause__in=causes_for(user))
-    return list(unread.select_related("cause").order_by("-pk")[:_MOST_NOTICES])
+    return list(unread(user).select_related("cause").order_by("-pk")[:_MOST_NOTICES])

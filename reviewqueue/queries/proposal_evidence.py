@@ -57,9 +57,9 @@ def _gate(kind: Conditions) -> Gate:
 
 
 def _failures(surfaces: dict[int, str], records: Q, first_seen: dict[str, datetime]) -> list[Row]:
-    """Decided entries count too, or the order of review would look like a pattern."""
+    """Accepted entries are searched too, or the order of review would look like a pattern."""
     entries = Entry.objects.filter(records)
-    names = ("reason", "suspect", *SETUP, *PLACES)
+    names = ("state", "reason", "suspect", *SETUP, *PLACES)
     rows = []
     for surface, request, kind, given_at, *values in entries.exclude(
         state=Entry.State.SUPERSEDED

@@ -7,25 +7,27 @@ from typing import NamedTuple
 from django.core.cache import cache
 from django.db.models import Case, Count, Max, Min, Q, QuerySet, When
 
-from judges.statistics.contrasts import LEAST_ANSWERS, Contrast
+from judges.statistics.contrasts import LEAST_ANSWERS
 from judges.statistics.proposals import Finding, explain
 from reviewqueue import keys
 from reviewqueue.choices import NewCause
 from reviewqueue.models import Cause, Entry, Surface, User
 from reviewqueue.models.causes import Rule
-from reviewqueue.queries.causes import named
+from reviewqueue.queries.causes import FAILED, named
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.queries.proposal_evidence import gather
+from reviewqueue.queries.proposal_figures import Figures, figures_of
 
-# A search of this many failures is reused for this long, or until entries have grown this much.
-_WORTH_KEEPING, _KEEP_SECONDS, _GROWTH = 500, 300, 1.1
+# A search of this many failures is reused for this long, or until failures have grown or,
+# by being accepted, shrunk this much.
+_WORTH_KEEPING, _KEEP_SECONDS, _GROWTH, _SHRINKING = 500, 300, 1.1, 0.98
 
 
 @dataclass
 class Proposal:
     conditions: dict[str, str]
-    contrast: Contrast
-    is_sampled: bool  # The contrast is; the count never is.
+    figures: Figures
+    is_sampled: bool  # The figures are; the count never is.
     entries: QuerySet[Entry]
     count: int
     newest_id: int
@@ -46,8 +48,9 @@ class Proposal:
 
 class _Search(NamedTuple):
     findings: list[Finding]
+    figures: list[Figures]
     is_sampled: bool
-    stored: int  # Entries, at the time.
+    stored: int  # Failures, at the time.
 
 
 def proposals(user: User) -> list[Proposal]:
@@ -61,14 +64,14 @@ def proposals(user: User) -> list[Proposal]:
     found = [
         Proposal(
             search.findings[index].conditions,
-            search.findings[index].contrast,
+            search.figures[index],
             search.is_sampled,
             entries.filter(finding=index),
             count,
             *rest,
         )
         for index, count, *rest in totals.annotate(Max("pk"), Min("given_at")).order_by("finding")
-        if index is not None and count >= LEAST_ANSWERS
+        if index is not None and count >= LEAST_ANSWERS and search.figures[index].still_stands_out
     ]
     return sorted(found, key=lambda proposal: -proposal.count)
 
@@ -89,13 +92,14 @@ def _first_of(findings: list[Finding]) -> Case:
 
 
 def _search(user: User) -> _Search:
-    stored = Entry.objects.filter(user.scope()).count()
+    stored = Entry.objects.filter(user.scope(), state__in=FAILED).count()
     key = f"proposals-{keys.digest(str(user.surface_ids and sorted(user.surface_ids)))}"
     kept: _Search | None = cache.get(key)
-    if kept and kept.stored <= stored <= kept.stored * _GROWTH:
+    if kept and kept.stored * _SHRINKING <= stored <= kept.stored * _GROWTH:
         return kept
     evidence, is_sampled = gather(user)
-    search = _Search(explain(evidence), is_sampled, stored)
+    findings = explain(evidence)
+    search = _Search(findings, [figures_of(f, evidence) for f in findings], is_sampled, stored)
     if is_sampled or len(evidence.failures) >= _WORTH_KEEPING:
         cache.set(key, search, _KEEP_SECONDS)
     return search

@@ -24,7 +24,7 @@ def audit_settings(request: Request, pk: int) -> HttpResponse:
     surface = _surface(request, pk)
     form = AuditForm(surface, request.POST or None)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_on(form), form.unchanged():
             saved = surfaces.set_policy(surface.name, request.user, form.cleaned_data)
             told = "are audited" if saved.audit_answers else "are not audited"
             messages.success(request, f"Saved. New answers of {surface} {told}.")

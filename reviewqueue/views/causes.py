@@ -9,6 +9,7 @@ from django.urls import path
 
 from reviewqueue.actions import notices
 from reviewqueue.actions.proposals import escalate
+from reviewqueue.forms.causes import StateForm
 from reviewqueue.models import Cause
 from reviewqueue.queries import causes, owners
 from reviewqueue.queries.cause_page import overview
@@ -31,7 +32,7 @@ def owner_home(request: Request) -> HttpResponse:
         "notices": owners.unread_notices(user),
         "reasons": reasons,
         "quiet": quiet,
-        **_listing(request, causes.matching(user).filter(owner=user)),
+        **_listing(request, causes.matching(user).filter(causes.in_care_of(user))),
     }
     return render(request, "causes/home.html", context)
 
@@ -39,9 +40,7 @@ def owner_home(request: Request) -> HttpResponse:
 @requires(Right.READ)
 def cause_list(request: Request) -> HttpResponse:
     text, state = request.GET.get("q", ""), request.GET.get("state", "")
-    found = causes.matching(request.user, text)
-    if state in Cause.State.values:
-        found = found.filter(state=state)
+    found = causes.matching(request.user, text, state if state in Cause.State.values else "")
     context = {"text": text, "state": state, "states": Cause.State.choices}
     return render(request, "causes/list.html", context | _listing(request, found))
 
@@ -61,7 +60,15 @@ def cause_page(request: Request, pk: int) -> HttpResponse:
         return redirect(cause)
     about = overview(cause, request.user)
     site = settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
-    context = {"cause": cause, "about": about, "summary": markdown(about, site)}
+    namesakes = causes.with_title(request.user, cause.title) if cause.state in Cause.LIVE else []
+    context = {
+        "cause": cause,
+        "about": about,
+        "summary": markdown(about, site),
+        "buttons": StateForm(cause),
+        "has_working_owner": causes.has_working_owner(cause),
+        "namesakes": [other for other in namesakes if other != cause.pk],
+    }
     return render(request, "causes/cause.html", context)
 
 

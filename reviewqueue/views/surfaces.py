@@ -22,6 +22,7 @@ from reviewqueue.queries.retention import expired
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
 from reviewqueue.views.confirming import unless_confirmed
+from reviewqueue.views.results import say_changes
 
 
 @requires(Right.ADMINISTER, FORM)
@@ -46,9 +47,10 @@ def surface_policy(request: Request, pk: int) -> HttpResponse:
     form = PolicyForm(surface, request.POST or None)
     if form.is_valid():
         days = form.policy["retention_days"] if "retention_days" in form.changed_data else None
-        if days and (asking := _confirm_retention(request, surface, days)):
-            return asking
-        with refusals_on(form):
+        asking = _confirm_retention(request, surface, days) if days else None
+        with refusals_on(form), form.unchanged():
+            if asking:
+                return asking
             reason = form.cleaned_data["override_reason"]
             surfaces.set_policy(surface.name, request.user, form.policy, reason)
             does = (
@@ -112,9 +114,10 @@ def restart_jobs(request: Request) -> HttpResponse:
 def reason_owners(request: Request) -> HttpResponse:
     form = OwnersForm(named_owners(), request.POST or None)
     if form.is_valid():
-        surfaces.set_reason_owners(form.changes, request.user)
-        messages.success(request, "Saved the owners.")
-        return redirect("reason-owners")
+        with refusals_on(form), form.unchanged():
+            changes = surfaces.set_reason_owners(form.changes, request.user)
+            say_changes(request, "the owners", changes)
+            return redirect("reason-owners")
     return render(request, "settings/owners.html", {"form": form})
 
 

@@ -27,10 +27,9 @@ def users(request: Request) -> HttpResponse:
 @requires(Right.ADMINISTER, FORM)
 def user(request: Request, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
-    initial = {"email": person.email, "role": person.role, "active": person.is_active}
-    form = UserForm(request.POST or None, initial=initial | {"surfaces": person.surfaces.all()})
+    form = UserForm(person, request.POST or None)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_on(form), form.unchanged():
             changes = accounts.change_user(person, request.user, **form.cleaned_data)
             say_changes(request, person, changes)
             return redirect("home" if person == request.user else "users")

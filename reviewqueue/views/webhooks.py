@@ -50,7 +50,7 @@ def edit_endpoint(request: Request, pk: int) -> HttpResponse:
     endpoint = get_object_or_404(Endpoint, pk=pk)
     form = EndpointForm(endpoint, request.POST or None)
     if form.is_valid():
-        with refusals_on(form):
+        with refusals_on(form), form.unchanged():
             changes = endpoints.change(endpoint, request.user, **form.cleaned_data)
             say_changes(request, endpoint, changes)
             return redirect(endpoint)

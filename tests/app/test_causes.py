@@ -159,3 +159,15 @@ class TestNotices:
     def test_only_an_owner_or_admin_can_be_assigned(self, admin):
         with pytest.raises(RefusedError, match="cannot own"):
             causes.assign(opened(admin), admin, make_user("manager"))
+
+
+def test_an_undo_withdraws_only_a_cause_that_its_escalation_opened_and_left_empty(owner):
+    by_hand = opened(owner, "By hand")
+    titles = ("By hand", "Shared", "Noted", "Mistyped", "Shared")
+    made = [escalate(queued(failure())[0], owner, title) for title in titles]
+    causes.edit(made[2].cause, owner, {"notes": "Worth a look."})
+    for decision in made[:4]:
+        undo.undo(decision, owner)
+    assert [cause.title for cause in Cause.objects.filter(state="withdrawn")] == ["Mistyped"]
+    causes.merge(by_hand, made[3].cause, owner)
+    assert not Cause.objects.filter(state="withdrawn").exists()

@@ -9,11 +9,11 @@ from django.utils import timezone
 from reviewqueue.actions import holds, undo
 from reviewqueue.actions.proposals import escalate
 from reviewqueue.errors import ConflictError
-from reviewqueue.models import Cause, Entry
+from reviewqueue.models import Cause, Citation, Entry
 from reviewqueue.queries import proposal_evidence
 from reviewqueue.queries.proposals import proposals
 from tests.app.planted import SLIPS, answers
-from tests.making import failure, fresh, make_surface, make_user, queued, send
+from tests.making import accept, failure, fresh, make_surface, make_user, queued, send
 
 HTMX = {"HX-Request": "true"}
 PLANTED = {"reason": "span_not_in_prompt", "surface": "shop", "assembly_version": "v41"}
@@ -143,16 +143,60 @@ def test_a_second_click_is_refused_and_opens_no_second_cause(owner):
     assert Cause.objects.count() == 1
 
 
-def test_undo_withdraws_the_rule_and_its_links_and_the_proposal_returns(reviewer):
+def test_undo_withdraws_the_rule_and_its_links_and_the_proposal_returns(api, reviewer, admin):
     plant_in_failures()
     cause, result = escalate(reviewer, proposals(reviewer)[0].key)
     assert queued(*cut(1))[0].cause == cause
     undo.undo(result.first, reviewer)
     assert not cause.rules.exists()
     assert not cause.entries.exists()
+    assert api(reviewer).get("/causes").json()["items"] == []
+    assert not admin.notices.unread().exists()
     [again] = proposals(reviewer)
     assert again.count == 31
     assert escalate(reviewer, again.key)[0] == cause
+    assert (fresh(cause).state, admin.notices.unread().count()) == ("open", 1)
+
+
+class TestTheFigures:
+    @pytest.fixture
+    def said(self, client, owner):
+        client.force_login(owner)
+        return lambda: client.get("/causes/proposed/").text
+
+    def test_elsewhere_takes_in_later_versions_and_other_surfaces(self, said):
+        plant_in_failures()
+        later = [failure(assembly_version="v42", chunk_id=None) for _ in range(20)]
+        queued(*later, *cut(2, assembly_version="v42"), *cut(3, surface="help"))
+        assert "In 30 of 40 failures there, against 5 of 75 elsewhere" in said()
+
+    @pytest.mark.slow
+    def test_beside_logged_citations_it_takes_in_imported_failures_too(self, owner, said):
+        rng = random.Random(1)
+        send(*answers(rng, 150, "v40", (30, 14)), *answers(rng, 90, "v41", (14, 7), cuts_on="shop"))
+        cuts = Entry.objects.filter(reason=PLANTED["reason"])
+        elsewhere = cuts.exclude(surface__name="shop", assembly_version="v41").count()
+        queued(*cut(2, surface="imports"))
+        shown = proposals(owner)[0].figures
+        assert (shown.other_hits, shown.other_imported) == (elsewhere, 2)
+        assert (
+            shown.size + shown.other_size
+            == Citation.objects.filter(claim__answer__kind="answer").count()
+        )
+        assert "and 2 imported failures, elsewhere" in said()
+
+    def test_accepted_entries_are_no_failures(self, owner, said):
+        for entry in plant_in_failures()[:10]:
+            accept(entry, owner)
+        assert "In 20 of 30 failures there, against 0 of 50 elsewhere" in said()
+
+    def test_what_stood_out_only_through_them_is_not_proposed(self, owner):
+        queued(*cut(6, assembly_version="v40"))
+        planted = plant_in_failures()
+        assert len(proposals(owner)) == 1
+        for entry in planted[:25]:
+            accept(entry, owner)
+        assert proposals(owner) == []
 
 
 def test_a_manager_sees_proposals_and_cannot_escalate(client, manager):
