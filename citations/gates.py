@@ -54,6 +54,8 @@ def _check_numbers(
     passages = list(dict.fromkeys(texts))
     if not (missing := missing_numbers(claim, passages, question)):
         return results, ()
+    if not gate.may_be_in_headings(missing):
+        return results, missing
     headings = [gate.headings(result) for result in results]
     if not any(headings):
         return results, missing

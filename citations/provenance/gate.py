@@ -7,9 +7,8 @@ from functools import cached_property
 from citations.normalise import normalise
 from citations.provenance import details, fields, several
 from citations.provenance.context import Context
-from citations.provenance.finder import Finder
 from citations.provenance.naming import is_number
-from citations.provenance.quotes import Quote, skeleton
+from citations.provenance.quotes import Quote
 from citations.provenance.retrieved import Retrieved
 from citations.provenance.sighting import Lookout, Seen
 from citations.provenance.unlisted import Unlisted
@@ -84,9 +83,10 @@ class ProvenanceGate:
         """Reading the prompt's headers is slow, so first see whether the quote could be in one."""
         title = self._answer.chunks[index].title
         if not (title and quote.find(normalise(title))):
-            if is_in_other_chunk or not self._answer.prompt or self.context.outside(quote):
+            words = quote.pieces[0][1:] if quote.pieces else ""  # Its first letter may be recased.
+            if is_in_other_chunk or not self._answer.prompt or words in self.retrieved.text(index):
                 return False
-            if next(self._bare_context.find_all(quote.clue()), None) is None:
+            if words not in self.context.hyphenated or self.context.outside(quote):
                 return False
         return bool(quote.find(normalise(self._heading(index))))
 
@@ -107,6 +107,10 @@ class ProvenanceGate:
             return self._check_against(named[0], citation, quote)
         results = [self._check_against(index, citation, quote) for index in named]
         return several.as_one(results, claim)
+
+    def may_be_in_headings(self, numbers: Sequence[str]) -> bool:
+        prompt, headers = self._answer.prompt, self.retrieved.names.headers
+        return prompt is None or headers is None or prompt.truncated or headers.may_hold(numbers)
 
     def headings(self, result: ProvenanceResult) -> str:
         """What the prompt showed with the chunks of a citation, such as their titles and dates."""
@@ -209,10 +213,6 @@ class ProvenanceGate:
         if citation.source_id and self.retrieved.with_handle(citation.chunk_id):
             return f"No chunk {citation.chunk_id} was retrieved from {citation.source_id}."
         return details.unknown_id(citation.chunk_id, self._offered)
-
-    @cached_property
-    def _bare_context(self) -> Finder:
-        return Finder(skeleton(self.context.hyphenated))
 
     @cached_property
     def _offered(self) -> list[str]:

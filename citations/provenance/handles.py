@@ -38,9 +38,8 @@ class Handles:
         self.chunks = chunks
         self.reading = reading or Reading()
         self.by_id = _grouped([chunk.chunk_id for chunk in chunks])
-        self.by_marker = _grouped(
-            [it.marker and naming.without_brackets(it.marker) for it in chunks]
-        )
+        markers = [it.marker and naming.without_brackets(it.marker) for it in chunks]
+        self.by_marker = _grouped(markers) if any(markers) else {}
         self._prompt, self._question = prompt, question
         self._context: Context | None = None
 

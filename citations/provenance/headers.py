@@ -17,6 +17,7 @@ _LONGEST_FOOTER = 200
 _NUMBERED = re.compile(r"(\D{0,30}?)[\s.#:_-]*(\d{1,9})(?:(?![A-Za-z])[^\d\s]){0,3}")
 _NAMES_CHUNKS = re.compile(rf"(?:\w*_)?(?:{SOURCE_WORD}|index|marker|number)", re.IGNORECASE)
 _DESCRIBES = re.compile(r"\w*(?:title|date|name|heading|author|url|path)")
+_FIGURE = re.compile("[1-9][0-9]*")
 _YEARS = range(1500, 2101)
 
 # A place in the template: its side of the text, key, bracket, words, and rank among its like.
@@ -44,7 +45,15 @@ class Headers:
 
     def __init__(self, chunks: Sequence[Chunk], context: Context) -> None:
         self._chunks, self._context = chunks, context
-        self._shown = list(self._appearances())
+        self._holders: dict[str, list[int]] = {}
+        for index, chunk in enumerate(chunks):
+            text = normalise(chunk.text).replace(LINE_HYPHEN, "-")
+            self._holders.setdefault(text, []).append(index)
+        self._blocks = find_blocks(self._holders, context)
+
+    @cached_property
+    def _shown(self) -> list[_Shown]:
+        return list(self._appearances())
 
     @cached_property
     def numbered(self) -> dict[int, tuple[int, ...]]:
@@ -85,6 +94,13 @@ class Headers:
             )
         return found
 
+    def may_hold(self, numbers: Sequence[str]) -> bool:
+        """Reading headers is slow, so first see whether the digits stand between the chunks."""
+        text = self._context.text
+        between = " ".join(text[low:high] for low, high in self._blocks.gaps(len(text)))
+        figures = set(_FIGURE.findall(between))
+        return any(not found or found[0] in figures for found in map(_FIGURE.search, numbers))
+
     def heading(self, index: int) -> str:
         """What the header says about the chunk's subject, without its ids, pages and scores."""
         chunk = self._chunks[index]
@@ -97,11 +113,7 @@ class Headers:
         )
 
     def _appearances(self) -> Iterator[_Shown]:
-        context = self._context
-        holders: dict[str, list[int]] = {}
-        for index, chunk in enumerate(self._chunks):
-            holders.setdefault(normalise(chunk.text).replace(LINE_HYPHEN, "-"), []).append(index)
-        blocks = find_blocks(holders, context)
+        context, holders, blocks = self._context, self._holders, self._blocks
         seen: dict[str, int] = {}
         for block in blocks.all:
             if not _is_the_chunk(block):

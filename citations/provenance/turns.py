@@ -69,10 +69,7 @@ _LABELS = re.compile(
     r"|[Ss]ystem|SYSTEM|[Tt]ool|[Ff]unction|Observation)(?:\*\*)?[:：](?:\*\*)?",
     re.MULTILINE,
 )
-# A search that starts with one plain character is quick, and most prompts go no further.
-_MAY_HAVE_LABELS = re.compile(
-    r":(?:(?<=sistant:)|(?<=sistant\*\*:)|(?<=SISTANT:)|(?<=AI:|ai:)|(?<=[Bb]ot:)|(?<=Response:))"
-)
+_ASSISTANT_ENDINGS = ("sistant", "sistant**", "SISTANT", "AI", "ai", "Bot", "bot", "Response")
 _NO_TEXT = re.compile(r"(?:\s|<[^<>\s]{1,40}>|\[gMASK\]|analysis|final)*+")
 _PARAGRAPH = re.compile(r"\n[ \t\r]*+\n")
 # A heading, a tag, a rule or a chunk's label, any of which may open the evidence.
@@ -91,12 +88,15 @@ class Turn(NamedTuple):
 
 def turns_of(text: str, chunks: Sequence[Chunk]) -> list[Turn]:
     """Empty unless a template made the prompt. A dialogue within a document makes no turns."""
-    if ("<" in text and ("|>" in text or "turn>" in text or "｜>" in text)) or "/INST]" in text:
+    if ("<" in text and ("|>" in text or "turn>" in text or "｜>" in text)) or (
+        "/" in text and "/INST]" in text
+    ):
         found = (_own_marks(it.marks, text, chunks) for it in _TOKENS if it.hint in text)
         for marks in sorted(filter(None, found), key=lambda marks: marks[0].start()):
             if _has_text(chunks) or _frames(marks):
                 return _between(marks)
-    if _MAY_HAVE_LABELS.search(text) or "助手" in text:
+    # Splitting is quicker than any pattern, and most prompts go no further.
+    if any(it.endswith(_ASSISTANT_ENDINGS) for it in text.split(":")) or "助手" in text:
         marks = _own_marks(_LABELS, text, chunks)
         if _take_turns(marks) and (_has_text(chunks) or _is_outside_documents(marks)):
             return _with_history_closed(_between(marks), marks)

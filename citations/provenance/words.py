@@ -37,7 +37,7 @@ def splits_word(text: str, at: int) -> bool:
     if not 0 < at < len(text):
         return False
     before, after = text[at - 1], text[at]
-    if before == " " or after == " ":
+    if before in " \n[(" or after in " \n])":
         return False
     if _INSIDE.match(text, at):
         return True
