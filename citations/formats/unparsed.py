@@ -49,7 +49,7 @@ def item_line(item: Item) -> bytes:
 
 def self_contained(raw: Mapping[str, Any] | str, options: Options) -> dict[str, Any]:
     """A refused record with the choices of its import written in, so that it needs them no more."""
-    record = dict(raw) if isinstance(raw, Mapping) else {TEXT_KEY: raw}
+    record: dict[str, Any] = dict(raw) if isinstance(raw, Mapping) else {TEXT_KEY: raw}
     with suppress(RecordError):  # Two columns that are mapped to one field keep their names.
         record = _renamed(record, options.columns)
     headers = {field: header for header, field in understand(list(record), {}).items()}

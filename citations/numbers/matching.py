@@ -2,39 +2,26 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
 
-from citations.numbers.quantities import Hedge, hedge_of, is_limit, quantities
-from citations.numbers.reading import Number, read_numbers
-from citations.numbers.shortcuts import unsettled
-from citations.numbers.units import Measure, measure, unnumbered_measures
-from citations.numbers.words import SCALES, roman_value
+from citations.numbers import digits, times
+from citations.numbers.amounts import Amount, Measure
+from citations.numbers.hedges import Hedge, is_limit
+from citations.numbers.passages import CENTURY, Ordered, Passage, sums
+from citations.numbers.quantities import Claim
+from citations.numbers.reading import Number
+from citations.numbers.shortcuts import LONG_PASSAGE, MOST_REMEMBERED, unsettled
+from citations.numbers.units import PARTS, is_currency
+from citations.records import Span
 
-ABOUT = 0.10
 ABOUT_YEARS = 10  # A tenth of a year's number would be two centuries.
 CONVERTED = 0.02
+CONVERTED_KELVIN = 0.6
 
-_OPPOSITES = {Hedge.OVER: Hedge.UNDER, Hedge.UNDER: Hedge.OVER}
-_CENTURY = re.compile(r"(?:[- ](?:and|to|or) (?:the )?\w+)?[- ]centur", re.IGNORECASE)
 _SEASON = re.compile(r"\b(\d{4})[-–/](\d{4}|\d\d)\b")
-_NEXT_WORD = re.compile(r"\+?[- ]?([^\W\d]{1,5})")
-_SHORT_YEAR = re.compile(
-    r"\d(?:(?<=['’].)|(?<=FY.)|(?<=FY .)|(?<=\d[/.]\d[/.].)|(?<=\d[/.]\d\d[/.].)"
-    r"|(?<=\d[- ][A-Z][a-z]{2}[- ].))\d(?![\d:])"
-)
-_AFTERNOON = re.compile(r"(?::\d\d)? ?p\.?m\b", re.IGNORECASE)
-_SHARE = re.compile(
-    r"\b(one|two|three|four|a(?= \w+ of))[- ](third|quarter|fifth|tenth)s?\b"
-    r"|(?<!first )(?<!second )\bhalf\b"
-)
-_PARTS = {"two": 2, "three": 3, "four": 4}
-_SHARES = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
-_ROMAN = re.compile(r"[IVXL](?<!\w.)[IVXL]{1,7}\b")
-_TABLE_SCALE = re.compile(r"in (thousand|million|billion)s\b")
-_TABLE_PERCENT = re.compile(r"\((?:in )?(?:%|percent)\)|\| ?%")
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_NUMERIC_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}[/.]\d{1,2}[/.]\d{4}")
+_MOST_APART = 20
 
 
 def missing_numbers(claim: str, passages: Sequence[str], question: str = "") -> tuple[str, ...]:
@@ -46,173 +33,222 @@ def missing_numbers(claim: str, passages: Sequence[str], question: str = "") -> 
 
 
 def missing_quantities(claim: str, passages: Sequence[str], question: str = "") -> list[Number]:
+    """Where a passage has the digits and says something else of them, the span takes that in."""
+    if len(passages) > _MOST_APART:
+        passages = _with_short_ones_joined(passages)
     doubts = unsettled(claim, passages)
     if not doubts:
         return []
-    texts = [_Text(text) for text in (*passages, question) if text]
-    every = quantities(claim, doubts)
-    missing = {n for n in every if not any(text.holds(claim, n) for text in texts)}
-    return [
-        number
-        for number in every
-        if number in missing and not _season_is_held(claim, number, texts)
-    ]
+    read = Claim(claim)
+    wanted = [_Wanted(read, number) for number in read.quantities(doubts)]
+    for text in filter(None, (*passages, question)):
+        if not wanted:
+            break
+        passage = _remembered(text) if len(text) > LONG_PASSAGE else Passage(text)
+        if text is not question or passage.numbers:
+            wanted = [one for one in wanted if not one.is_in(passage)]
+    return list({one.span: one.as_missing() for one in wanted}.values())
 
 
-def _season_is_held(claim: str, year: Number, texts: Sequence["_Text"]) -> bool:
-    """1904–05 is one date, which a passage may call by either year."""
-    for season in _SEASON.finditer(claim, max(0, year.start - 5), year.end + 5):
-        first = int(season[1])
-        if str(first + 1).endswith(season[2]) and year.value in (first, first + 1):
-            return any(n.value in (first, first + 1) for text in texts for n in text.numbers)
-    return False
+@lru_cache(maxsize=MOST_REMEMBERED)
+def _remembered(text: str) -> Passage:
+    """Many claims may cite one long passage, which is then read once."""
+    return Passage(text)
 
 
-class _Text:
-    """A passage, read only as far as a claim needs."""
+def _with_short_ones_joined(passages: Sequence[str]) -> list[str]:
+    """So that a claim's cost is not its numbers times its passages."""
+    short = "\n\n".join(text for text in passages if len(text) <= LONG_PASSAGE)
+    return [short, *(text for text in passages if len(text) > LONG_PASSAGE)]
 
-    def __init__(self, text: str) -> None:
-        self.text = text
 
-    def holds(self, claim: str, wanted: Number) -> bool:
-        hedge = hedge_of(claim, wanted)
-        alike = [held for held in self.numbers if self._is_same_kind(wanted, held)]
-        if equal := [held for held in alike if _is_equal(wanted, held)]:
-            return any(hedge_of(self.text, held) is not _OPPOSITES.get(hedge) for held in equal)
-        if is_limit(claim, wanted) and any(self._sets_limit(held, hedge) for held in alike):
-            hedge = Hedge.EXACT  # "Up to €45" does not bear out "up to €65".
-        if any(self._is_within(claim, wanted, hedge, held) for held in alike):
+class _Wanted(Amount):
+    """A quantity of a claim."""
+
+    def __init__(self, claim: Claim, number: Number) -> None:
+        super().__init__(claim, number)
+        self.claim = claim
+        self.contradicted: Span | None = None
+
+    @property
+    def span(self) -> Span:
+        if self.clock:
+            return Span(self.clock.start, self.clock.end)
+        return self.contradicted or Span(self.number.start, self.number.end)
+
+    def as_missing(self) -> Number:
+        return replace(self.number, start=self.span.start, end=self.span.end)
+
+    def is_in(self, passage: Passage) -> bool:
+        if self._has_equal(passage):
             return True
-        if self._holds_period(claim, wanted) or self._holds_converted(claim, wanted, hedge):
+        if self.clock and self.clock.minutes & passage.minutes:
             return True
-        implied = self._implied(claim, wanted)
-        return any(_satisfies(wanted.value, hedge, value) for value in implied)
+        hedge = self._hedge_against(passage)
+        return (
+            self._is_within(passage, hedge)
+            or self._is_a_date_in(passage)
+            or self._is_a_share_in(passage, hedge)
+            or self._is_a_list_item_in(passage)
+            or self._is_implied_in(passage, hedge)
+            or self._is_converted_in(passage, hedge)
+        )
 
-    @cached_property
-    def numbers(self) -> list[Number]:
-        """Each number once, unless the words round it differ."""
-        text = self.text
-        read = read_numbers(text)
-        return list({(n.values, text[max(0, n.start - 12) : n.end + 8]): n for n in read}.values())
+    def _has_equal(self, passage: Passage) -> bool:
+        number = self.number
+        _, _, decimals = number.digits.replace(",", ".").partition(".")
+        # 1.2 million is a way to write 1,234,567.
+        is_rounded = number.scale >= 1000 and len(number.digits) > 1 and len(decimals) < 3
+        slack = number.scale / 10 ** len(decimals) / 2 * 0.999999 if is_rounded else 0
+        for value in number.values:
+            least, most = value - slack * (value >= slack), value + slack * (value >= slack)
+            for held in passage.by_value.between(least, most):
+                if not self._is_same_kind(passage, held) or self._is_opposed_by(held):
+                    continue
+                if not (difference := self.difference(held)):
+                    return True
+                self.contradicted = difference
+            if passage.by_value.has_too_many(least, most):
+                return True
+        return False
 
-    def _sets_limit(self, held: Number, hedge: Hedge) -> bool:
-        return is_limit(self.text, held) and hedge_of(self.text, held) is hedge
+    def _is_opposed_by(self, held: Amount) -> bool:
+        return self.hedge in (Hedge.OVER, Hedge.UNDER) and self.hedge.opposes(held.hedge)
 
-    def _is_same_kind(self, wanted: Number, held: Number) -> bool:
-        if wanted.is_percent == held.is_percent:
+    def _is_same_kind(self, passage: Passage, held: Amount) -> bool:
+        ours, theirs = self.number, held.number
+        if ours.is_percent == theirs.is_percent:
             return True
-        return wanted.is_percent and self._has_percent_column
+        percent, other = (self, held) if ours.is_percent else (held, self)
+        if percent.number.is_borrowed or other.number.is_borrowed or other.may_be_percent:
+            return True
+        return ours.is_percent and passage.has_percent_column
 
-    @cached_property
-    def _has_percent_column(self) -> bool:
-        return bool(_TABLE_PERCENT.search(self.text))
+    def _hedge_against(self, passage: Passage) -> Hedge:
+        """A ceiling of €45 does not bear out "up to €65"."""
+        is_set = self.hedge is not Hedge.EXACT and is_limit(self.text.text, self.number)
+        if is_set and (self.hedge, self.number.is_percent) in passage.limits:
+            return Hedge.EXACT
+        return self.hedge
 
-    def _is_within(self, claim: str, wanted: Number, hedge: Hedge, held: Number) -> bool:
-        if hedge is Hedge.EXACT or held.ending == "th":
+    def _is_within(self, passage: Passage, hedge: Hedge) -> bool:
+        if hedge is Hedge.EXACT:
             return False
-        if wanted.is_year and held.is_year and not _counts_the_same(claim, wanted, self.text, held):
-            return abs(wanted.value - held.value) <= ABOUT_YEARS
+        value = self.number.value
+        least, most = hedge.bounds(value)
         # Some larger number is nearly always there; it has to be of the same thing, or close.
-        same_thing = _counts_the_same(claim, wanted, self.text, held)
-        if held.is_year and not same_thing:
+        near = [it for it in passage.by_value.between(least, most) if not it.number.is_year]
+        if self.number.is_year:
+            years = passage.by_value.between(value - ABOUT_YEARS, value + ABOUT_YEARS)
+            near += [it for it in years if it.number.is_year and not self._counts_as(it)]
+        if same_thing := passage.by_thing.get(self.counted):
+            least, most = (
+                0 if hedge is Hedge.UNDER else least,
+                math.inf if hedge is Hedge.OVER else most,
+            )
+            near += same_thing.between(least, most)
+        return any(self._may_be(passage, held) for held in near)
+
+    def _counts_as(self, held: Amount) -> bool:
+        return bool(self.counted) and self.counted == held.counted
+
+    def _may_be(self, passage: Passage, held: Amount) -> bool:
+        if held.number.ending == "th" or self._is_opposed_by(held):
             return False
-        return any(_satisfies(wanted.value, hedge, value, same_thing) for value in held.values)
+        return self._is_same_kind(passage, held) and not self.difference(held)
 
-    def _holds_period(self, claim: str, wanted: Number) -> bool:
-        """A year of the passage bears out its decade and its century."""
-        if wanted.ending == "th" and _CENTURY.match(claim, wanted.end):
-            first, length = (wanted.value - 1) * 100, 100
-        elif wanted.ending == "s":
-            first, length = wanted.value, 10 if wanted.value % 100 else 100
-        else:
+    def _is_a_date_in(self, passage: Passage) -> bool:
+        """A year bears out its decade, its century and its season, and a month its number."""
+        number, value = self.number, self.number.value
+        if number.ending == "th" and CENTURY.match(self.text.text, number.end):
+            return passage.years.has((value - 1) * 100, value * 100 - 1)
+        if number.ending == "s" and value < 100:
+            return value // 10 * 10 in passage.decades
+        if number.ending == "s":
+            return passage.years.has(value, value + (9 if value % 100 else 99))
+        for season in _SEASON.finditer(self.text.text, max(0, number.start - 5), number.end + 5):
+            first = int(season[1])
+            is_ours = str(first + 1).endswith(season[2]) and value in (first, first + 1)
+            if is_ours and passage.years.has(first, first + 1):
+                return True
+        if number.is_year:
+            return value % 100 in passage.short_years
+        return times.is_month_number(self.text, number) and value in passage.months
+
+    def _is_a_share_in(self, passage: Passage, hedge: Hedge) -> bool:
+        """85% is 0.85, and 17 in 20."""
+        if (share := self.share) is None:
             return False
-        if first < 100 and wanted.ending == "s":  # The '90s, or someone's 40s.
-            return any(first <= held.value % 100 < first + 10 for held in self.numbers)
-        return any(first <= year < first + length for year in self._years())
+        number = self.number
+        is_stated = number.share is not None or not number.units.isdisjoint(PARTS)
+        least, most = hedge.bounds(share)
+        if number.share is not None:  # 1 in 3 is 33%.
+            rounded = [round(share, places) for places in (2, 3, 4)]
+            least, most = min(least, *rounded), max(most, *rounded)
+        for held in passage.by_share.between(least, most):
+            is_other_form = not held.number.units & number.units or held.number.is_borrowed
+            is_a_share = is_stated or not held.number.units.isdisjoint(PARTS)
+            if is_other_form and is_a_share and not self.other_sign(held):
+                return True
+        step = 10 ** -len(number.digits.replace(",", ".").partition(".")[2]) / 2
+        slack = step / 100 if number.is_percent else step if not is_stated and share < 1 else 0
+        return passage.fractions.has(min(least, share - slack), max(most, share + slack))
 
-    def _years(self) -> Iterator[float]:
-        for held in self.numbers:
-            if held.ending == "th" and _CENTURY.match(self.text, held.end):
-                yield (held.value - 1) * 100
-            elif held.ending == "s" and held.value < 100:
-                yield 1900 + held.value
-            elif held.digits.isdecimal() and not held.is_percent:
-                yield held.value
+    def _is_a_list_item_in(self, passage: Passage) -> bool:
+        """100,150,200 is three numbers to a claim that names them."""
+        if self.number.scale != 1:
+            return False
+        ours = digits.list_items(self.number.digits)
+        is_grouped = self.number.value > 1000 and self.number.value.is_integer()
+        if len(ours) > 1 + is_grouped and all(passage.by_value.has(item, item) for item in ours):
+            return True
+        lists = passage.list_items.get(self.number.value, ())
+        return any(self.claim.values.issuperset(items) for items in lists)
 
-    def _holds_converted(self, claim: str, wanted: Number, hedge: Hedge) -> bool:
-        asked = measure(claim, wanted)
-        return asked is not None and any(
-            math.isclose(asked.amount, held.amount, rel_tol=CONVERTED * (asked.unit != held.unit))
-            or _satisfies(asked.amount, hedge, held.amount)
-            for held in self._measures
-            if held.dimension == asked.dimension
+    def _is_implied_in(self, passage: Passage, hedge: Hedge) -> bool:
+        return not self.number.is_percent and passage.implied.has(*hedge.bounds(self.number.value))
+
+    def _is_converted_in(self, passage: Passage, hedge: Hedge) -> bool:
+        if not self.number.units or self.number.is_percent or not passage.has_units:
+            return False
+        if self.number.is_year and self.number.units <= {"year", "gram"}:
+            return False
+        measures = [*self.measures(), *self._sums]
+        return any(
+            self._has_measure(passage.by_dimension.get(it.dimension), it, hedge) for it in measures
         )
 
     @cached_property
-    def _measures(self) -> list[Measure]:
-        numbered = (measure(self.text, held) for held in self.numbers)
-        return [*filter(None, numbered), *unnumbered_measures(self.text)]
+    def _sums(self) -> list[Measure]:
+        pairs = sums(self.text, self.claim.neighbours(self.number))
+        return [total for total, _ in pairs]
 
-    def _implied(self, claim: str, wanted: Number) -> Iterator[float]:
-        """Values that the text gives in some other form."""
-        if wanted.is_percent:
-            yield from self._shares
-            return
-        if wanted.is_year:
-            if wanted.digits[-2:] in self.text:
-                yield from (wanted.value // 100 * 100 + year for year in self._short_years)
-        elif _AFTERNOON.match(claim, wanted.end):
-            yield from (held.value - 12 for held in self.numbers if held.value < 24)
-        elif _NUMERIC_DATE.search(claim[max(0, wanted.start - 6) : wanted.end + 8]):
-            yield from (n for n, month in enumerate(_MONTHS, start=1) if month in self.text)
-        if wanted.value < 100:
-            yield from self._roman_numerals
-        else:
-            yield from self._table_figures
+    def _has_measure(
+        self, held_measures: Ordered[tuple[Measure, Amount]] | None, ours: Measure, hedge: Hedge
+    ) -> bool:
+        if not held_measures:
+            return False
+        is_heat = ours.dimension == "kelvin"
+        slack = CONVERTED_KELVIN if is_heat else ours.amount * CONVERTED
+        slack *= ours.dimension != "money"
+        least, most = (Hedge.EXACT if is_heat else hedge).bounds(ours.amount)
+        least, most = min(least, ours.amount - slack), max(most, ours.amount + slack)
+        return any(
+            self._converts(ours, theirs, held)
+            for theirs, held in held_measures.between(least, most)
+        )
 
-    @cached_property
-    def _shares(self) -> set[int]:
-        """Two thirds is 67%."""
-        found = _SHARE.findall(self.text.lower())
-        return {round(100 * _PARTS.get(parts, 1) / _SHARES.get(share, 2)) for parts, share in found}
-
-    @cached_property
-    def _short_years(self) -> set[int]:
-        return set(map(int, _SHORT_YEAR.findall(self.text)))
-
-    @cached_property
-    def _roman_numerals(self) -> set[int]:
-        return set(map(roman_value, _ROMAN.findall(self.text)))
-
-    @cached_property
-    def _table_figures(self) -> set[float]:
-        """The figures of a table that is "in millions"."""
-        heading = _TABLE_SCALE.search(self.text)
-        return {held.value * SCALES[heading[1]] for held in self.numbers} if heading else set()
-
-
-def _is_equal(wanted: Number, held: Number) -> bool:
-    if any(math.isclose(a, b) for a in wanted.values for b in held.values):
-        return True
-    # 1.2 million is a way to write 1,234,567.
-    whole, _, decimals = wanted.digits.partition(".")
-    if wanted.scale < 1000 or len(whole + decimals) < 2:
-        return False
-    return abs(wanted.value - held.value) < wanted.scale / math.pow(10, len(decimals)) / 2
-
-
-def _satisfies(wanted: float, hedge: Hedge, held: float, unbounded: bool = False) -> bool:
-    if hedge is Hedge.ABOUT:
-        return abs(wanted - held) <= ABOUT * wanted * (1 + 1e-9)
-    if hedge is Hedge.OVER:
-        return wanted <= held and (unbounded or held <= 2 * wanted)
-    if hedge is Hedge.UNDER:
-        return held <= wanted and (unbounded or wanted <= 2 * held)
-    return math.isclose(wanted, held)
-
-
-def _counts_the_same(claim: str, wanted: Number, text: str, held: Number) -> bool:
-    if wanted.is_percent or (wanted.is_money and held.is_money):
-        return True
-    ours, theirs = _NEXT_WORD.match(claim, wanted.end), _NEXT_WORD.match(text, held.end)
-    return bool(ours and theirs and len(ours[1]) > 3 and ours[1].lower() == theirs[1].lower())
+    def _converts(self, ours: Measure, theirs: Measure, held: Amount) -> bool:
+        if ours.unit == theirs.unit and ours.unit:
+            # No conversion, so no rounding. "A year" is the one amount that has no number.
+            is_unnumbered = not held.number.digits and held.number.value <= 1
+            if not is_unnumbered or not math.isclose(ours.amount, theirs.amount):
+                return False
+        unit, other = ours.unit.partition(" ")[0], theirs.unit.partition(" ")[0]
+        if (is_currency(unit) and is_currency(other) and unit != other) or self._is_opposed_by(
+            held
+        ):
+            return False
+        if ours.dimension == "kelvin":  # The sign is part of the measure.
+            return True
+        return not self.other_sign(held) and (ours.is_rate or not self.other_rate(held))

@@ -1,68 +1,50 @@
-"""Read the numbers of a text, in digits or in words."""
+"""Read the numbers of a text, each with its scale and its unit."""
 
-import math
 import re
-import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from citations.numbers.words import (
-    CJK_SCALES,
-    SCALES,
-    SPELLED,
-    cjk_value,
-    number_words,
-    plain_bytes,
-    spelled_value,
-)
+from citations.numbers import digits as in_digits
+from citations.numbers import words
+from citations.numbers.phrases import Phrase, Text, plain_bytes
+from citations.numbers.units import PERCENT, is_currency, unit_after, unit_before
+from citations.numbers.vocabulary import SCALES, UNITS
 
-_SUFFIXES = {"k": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mln": 1e6, "mil": 1e6, "mio": 1e6}
-_SUFFIXES |= {"b": 1e9, "bn": 1e9, "bln": 1e9, "mrd": 1e9, "t": 1e12, "tn": 1e12, "trn": 1e12}
-_FRACTIONS = "¼½¾⅓⅔⅛⅜⅝⅞"
-_GROUP_SPACE = " \u00a0\u202f\u2009'’"
-
-_DIGITS = (
-    rf"\d{{1,3}}(?:[{_GROUP_SPACE}]\d{{3}}(?!\d)){{1,5}}(?:[.,]\d+)?"
-    r"|\d++(?:[.,٫٬，．]\d++)*+|(?<![\w.)\]])\.\d++"
-)
-_CJK = "[零〇一二两三四五六七八九十百千][零〇一二两三四五六七八九十百千万萬亿億]{0,20}"
-_IN_DIGITS = rf"(?P<digits>{_DIGITS})(?: ?(?P<part>[{_FRACTIONS}]))?|(?P<vulgar>[{_FRACTIONS}])"
-_NUMBER = re.compile(rf"{_IN_DIGITS}|(?P<cjk>{_CJK})|\b(?P<words>{SPELLED})\b", re.IGNORECASE)
 _ASCII_NUMERALS = re.compile(rb"[0-9][0-9]*")
-_OTHER_NUMERALS = re.compile(rf"[^\D0-9]|[{_FRACTIONS}零〇一二两三四五六七八九十百千]")
+_OTHER_NUMERALS = re.compile(rf"[^\D0-9]|[{in_digits.FRACTIONS}{words.HAN_STARTS}]")
 _NOT_LATIN = re.compile(r"[^\x00-\xbb\xbf-\u065f\u2000-\u214f]")
-_ARTICLE = re.compile(r"\b(?:half )?an? \Z", re.IGNORECASE)
-SCALE = re.compile(
-    rf"(?:[\s-]?(?P<word>{'|'.join(SCALES)})s?\b| ?(?P<cjk>[十百千]?[万萬亿億]|千|만|억)"
-    rf"| ?(?P<suffix>{'|'.join(_SUFFIXES)})\b(?![-/²³]))",
-    re.IGNORECASE,
-)
-PERCENT = re.compile(
-    r"\s?(?:(?:\\|wt\.? ?|vol\.? ?|mol ?)?[%％٪]|-?per[ -]?cent(?:age points?|age)?\b|pct\b|pc\b"
-    r"|prozent|por ?cien?to|pour ?cent|パーセント|(?:out of|in|per) (?:every )?100\b(?![,.]\d))",
-    re.IGNORECASE,
-)
 _ENDING = re.compile(r"(?:st|nd|rd|th|['’]?s)\b", re.IGNORECASE)
-_ANY_TAIL = re.compile(f"{SCALE.pattern}|{PERCENT.pattern}|{_ENDING.pattern}", re.IGNORECASE)
-_RANGE_LINK = re.compile(r" ?(?:[-–—‑−~/]|to|and|or|through) ?")
-_MONEY = re.compile(r"(?:(?:\b[A-Z]{1,2})?[$€£¥₹]|\b(?:USD|EUR|GBP|Rs\.?)) ?\Z")
-_PERCENT_BEFORE = re.compile(r"(?:百分之|(?<![^\s(])(?<!\d )%)\Z")
+_CLOSED_PAIR = re.compile(r"(?:±|\+/-|\\pm)\s?\Z")
+_INFLECTED = re.compile(r" ([^\W\d]{6,20})")
+_IN_A_COMPOUND = re.compile(r"[-/][a-z]", re.IGNORECASE)
+_THOUSANDS = re.compile(r"(?<=\d\d)(?:k\b|K(?= [a-z]{3,}s\b))")  # Unlike 4K and 300K on a dial.
 _LONGEST = 40
+_LONGEST_AMBIGUOUS = 2
 
 
-class Number(NamedTuple):
+@dataclass(slots=True)
+class Number:
     start: int
-    end: int
+    end: int  # After its scale or percent sign, and before any other unit.
     values: tuple[float, ...]  # The likeliest first: `1.200` is 1.2 or 1200.
     digits: str = ""  # As written; blank for a number in words.
     scale: float = 1
-    is_percent: bool = False
-    is_money: bool = False
+    suffix: float = 1  # The scale that a letter after it may stand for, as in 5m.
     ending: str = ""  # The `th` of 4th, the `s` of 1990s.
+    units: frozenset[str] = frozenset()  # All that its unit may mean: a pound is mass or money.
+    unit_end: int = 0
+    is_money: bool = False  # It follows a currency's sign.
+    is_borrowed: bool = False  # Its unit is a neighbour's, as the 5 of "5 to 10 mg".
+    is_vague: bool = False  # "Several hundred", or a word that may be no number at all.
+    share: float | None = None  # 0.25 for both numbers of "1 in 4".
 
     @property
     def value(self) -> float:
         return self.values[0]
+
+    @property
+    def is_percent(self) -> bool:
+        return PERCENT in self.units
 
     @property
     def is_year(self) -> bool:
@@ -70,146 +52,146 @@ class Number(NamedTuple):
         return is_plain and self.digits.isdecimal() and 1000 <= self.value <= 2100
 
 
-def read_numbers(text: str) -> list[Number]:
-    """Every number, without its sign: "-5%" is as often written "fell 5%"."""
-    numbers = list(_each_alone(text))
-    for index in range(len(numbers) - 1, 0, -1):
-        first, second = numbers[index - 1], numbers[index]
-        if _RANGE_LINK.fullmatch(text, first.end, second.start):
-            numbers[index - 1 : index + 1] = _as_range(first, second, text)
-    return numbers
-
-
 def has_other_numerals(text: str) -> bool:
     """Whether the text has numerals beside 0 to 9."""
     return not text.isascii() and bool(_NOT_LATIN.search(text) and _OTHER_NUMERALS.search(text))
 
 
-def _starts(text: str) -> list[int]:
+def each_number(text: Text, in_any_language: bool) -> Iterator[Number]:
+    """Each number alone. Words are read in English, Chinese and Japanese, or in any language."""
+    position = 0
+    for start in _starts(text, in_any_language):
+        if start < position:
+            continue
+        numbers, end = _read_at(text, start, in_any_language)
+        for number in numbers[:-1]:
+            number.unit_end = number.end
+        if numbers:
+            _add_surroundings(text, numbers[-1], position)
+            end = numbers[-1].unit_end
+        position = max(position, end)
+        yield from numbers
+
+
+def _starts(text: Text, in_any_language: bool) -> list[int]:
     """Where a number may start. Trying the full pattern everywhere costs far more."""
-    plain = plain_bytes(text)
-    starts = [found.start() for found in _ASCII_NUMERALS.finditer(plain)]
-    starts += [start - 1 for start in starts if start and text[start - 1] == "."]
-    for start, end in number_words(plain):
-        starts.append(start)
-        if plain[start:end].decode() in SCALES:
-            article = _ARTICLE.search(text, max(0, start - 8), start)
-            starts += [article.start()] if article else []
-    if has_other_numerals(text):
-        starts += [found.start() for found in _OTHER_NUMERALS.finditer(text)]
+    starts = [found.start() for found in _ASCII_NUMERALS.finditer(plain_bytes(text.text))]
+    starts += [start - 1 for start in starts if start and text.text[start - 1] == "."]
+    starts += words.word_starts(text, in_any_language)
+    if has_other_numerals(text.text):
+        starts += [found.start() for found in _OTHER_NUMERALS.finditer(text.text)]
     return sorted(starts)
 
 
-def _each_alone(text: str) -> Iterator[Number]:
-    position = 0
-    for start in _starts(text):
-        found = _NUMBER.match(text, start) if start >= position else None
-        if not found:
-            continue
-        position = found.end()
-        if len(found[0]) > (_LONGEST if found["digits"] else 200):
-            continue
-        values = _values(found)
-        if not values:  # A list or a date without spaces: 1,2,3 or 24.12.2020.
-            for part in re.finditer(r"\d+", found[0]):
-                start = found.start() + part.start()
-                yield Number(start, start + len(part[0]), (float(part[0]),), part[0])
-            continue
-        if found["digits"] and len(found[0]) > 4 and " " in found["digits"]:
-            values += tuple(map(float, re.findall(r"\d+", found["digits"])))  # Or a table's cells.
-        number = _with_surroundings(text, Number(*found.span(), values, found["digits"] or ""))
-        if found["words"] and found[0].lower().endswith(("st", "nd", "rd", "th")):
-            is_ordinal = not found[0].lower().endswith("thousand")
-            number = number._replace(ending="th" if is_ordinal else "")
-        position = number.end
-        yield number
+def _read_at(text: Text, start: int, in_any_language: bool) -> tuple[list[Number], int]:
+    """The number here, or the items of a list or a date without spaces, and where they end."""
+    if not text.text.isascii() and (found := words.EAST_ASIAN.match(text.text, start)):
+        written = found[0] if found[0][0].isdecimal() else ""
+        return [Number(*found.span(), (words.east_asian_value(found[0]),), written)], found.end()
+    if found := in_digits.IN_DIGITS.match(text.text, start):
+        return _from_digits(text, found), found.end()
+    if not (spelled := words.read_spelled(text, start, in_any_language)):
+        return [], 0
+    number = Number(start, spelled.end, (spelled.value,), ending="th" * spelled.is_ordinal)
+    number.is_vague = spelled.is_only_a_scale
+    if "en" not in spelled.languages:
+        unit = UNITS.after(text, spelled.end)
+        number.is_vague |= not (unit and unit.languages & spelled.languages)
+    return [number], spelled.end
 
 
-def _values(found: re.Match[str]) -> tuple[float, ...]:
-    if found["words"]:
-        return (spelled_value(found["words"]),)
-    if found["cjk"]:
-        return (cjk_value(found["cjk"]),)
+def _from_digits(text: Text, found: re.Match[str]) -> list[Number]:
     if found["vulgar"]:
-        return (unicodedata.numeric(found["vulgar"]),)
-    part = unicodedata.numeric(found["part"]) if found["part"] else 0
-    return tuple(value + part for value in _digit_values(found["digits"]))
+        value = in_digits.fraction_value(found["vulgar"])
+        return [Number(*found.span(), (value,), share=value)]
+    digits = found["digits"]
+    if len(digits) <= _LONGEST and (values := in_digits.digit_values(digits, text.is_foreign)):
+        if found["part"]:
+            values = tuple(value + in_digits.fraction_value(found["part"]) for value in values)
+        return [Number(*found.span(), values, digits)]
+    is_list = "," in digits and not re.search(r"\.\d+\.", digits)
+    items = re.compile(r"\d+(?:\.\d+)?" if is_list else r"\d+").finditer(text.text, *found.span())
+    return [Number(*it.span(), (float(it[0]),), it[0]) for it in items if len(it[0]) <= _LONGEST]
 
 
-def _digit_values(digits: str) -> tuple[float, ...]:
-    if digits.isdecimal():
-        return (float(digits),)
-    digits = re.sub(f"[{_GROUP_SPACE}]", "", digits).translate(str.maketrans("٫٬，．", ".,,."))
-    values = []
-    if re.fullmatch(r"(?:\d*|\d{1,3}(?:,\d{2,3})*,\d{3})(?:\.\d+)?", digits):
-        values.append(float(digits.replace(",", "")))
-    if re.fullmatch(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d{1,2})?|0,\d+", digits):
-        values.append(float(digits.replace(".", "").replace(",", ".")))
-    return tuple(values)
-
-
-def _is_bare(text: str, number: Number) -> bool:
-    """Whether nothing round a number changes its meaning, as is true of most."""
-    before = text[max(0, number.start - 2) : number.start]
-    if not (before[-1:] == " " and (before[0] in "," or before[0].islower())):
-        return False
-    return not _ANY_TAIL.match(text, number.end) and not text.endswith("Rs ", 0, number.start)
-
-
-def _with_surroundings(text: str, number: Number) -> Number:
-    if _is_bare(text, number):
-        return number
-    before = text[max(0, number.start - 12) : number.start]
-    money = _MONEY.search(before)
-    end, values, scale, ending = number.end, number.values, 1.0, ""
-    if found := SCALE.match(text, end):
-        scale = _scale_of(found)
-        scaled = tuple(value * scale for value in values)
-        # 5m is five million or five metres.
-        if found["suffix"] and not money and len(found["suffix"]) < 3:
-            values, scale = (*values, *scaled), 1
-            end = end if found[0].startswith(" ") else found.end()
+def _add_surroundings(text: Text, number: Number, free_from: int) -> None:
+    """Text before `free_from` belongs to the number before."""
+    leading = unit_before(text, number.start, number.end, free_from)
+    if leading:
+        number.start, number.units = leading.start, leading.units
+        number.is_money = not number.is_percent
+    if number.digits:
+        _add_power(text.text, number)
+        if ending := _ENDING.match(text.text, number.end):
+            number.end = ending.end()
+            number.ending = "s" if ending[0].lower().strip("'’") == "s" else "th"
         else:
-            values, end = scaled, found.end()
-    elif number.digits and (found := _ENDING.match(text, end)):
-        end, ending = found.end(), "s" if found[0].lower().strip("'’") == "s" else "th"
-    percent = PERCENT.match(text, end)
-    percent_before = _PERCENT_BEFORE.search(before)
-    sign = money or percent_before
-    return Number(
-        number.start - (len(sign[0]) if sign else 0),
-        percent.end() if percent else end,
-        values,
-        number.digits,
-        scale,
-        is_percent=bool(percent or percent_before),
-        is_money=bool(money),
-        ending=ending,
-    )
+            _add_scales(text, number)
+    number.unit_end = number.end
+    if not number.ending:
+        _add_unit(text, number)
 
 
-def _scale_of(found: re.Match[str]) -> float:
-    if found["word"]:
-        return SCALES.get(found["word"].lower(), 1)
-    if found["suffix"]:
-        return _SUFFIXES.get(found["suffix"].lower(), 1)
-    return math.prod(CJK_SCALES[character] for character in found["cjk"])
+def _add_power(text: str, number: Number) -> None:
+    if number.digits == "10" and (found := in_digits.EXPONENT.match(text, number.end)):
+        number.values, number.end = (in_digits.power_value(found),), found.end()
+    elif found := in_digits.POWER_OF_TEN.match(text, number.end):
+        _multiply(number, (in_digits.power_value(found),), found.end())
 
 
-def _as_range(first: Number, second: Number, text: str) -> tuple[Number, Number]:
-    """Let the ends of a range share what only one spells out: 5–10%, 2 to 3 million, 1904–05."""
-    if first.is_year:
-        is_short_year = len(second.digits) in (1, 2) and second.digits.isdecimal()
-        if is_short_year and second.start - first.end <= 3 and not second.is_percent:
-            step = 10 ** len(second.digits)
-            year = first.value - first.value % step + second.value
-            year += step if year < first.value else 0
-            is_date = text[second.end : second.end + 1] in {"-", "/"} or year > first.value + 60
-            second = second if is_date else second._replace(values=(year, second.value))
-        return first, second
-    if second.scale > 1 and first.scale == 1 and first.value * second.scale <= second.value:
-        scaled = tuple(value * second.scale for value in first.values)
-        first = first._replace(values=scaled + first.values, scale=second.scale)
-    if second.is_percent and not first.is_money:
-        first = first._replace(is_percent=True)
-    return first, second
+def _add_scales(text: Text, number: Number) -> None:
+    scale = SCALES.after(text, number.end) or _inflected_scale(text, number.end)
+    if not scale or ((unit := UNITS.after(text, number.end)) and unit.end > scale.end):
+        return
+    if scale.end - scale.start > _LONGEST_AMBIGUOUS or not text.text[scale.start].isascii():
+        _multiply(number, scale.meanings, scale.end)
+        larger = SCALES.after(text, scale.end)  # "2 lakh crore".
+        if larger and larger.end - larger.start > 3 and larger.meanings[0] > scale.meanings[0]:
+            _multiply(number, larger.meanings, larger.end)
+    elif (
+        number.is_money
+        or _THOUSANDS.match(text.text, scale.start)
+        or _is_before_a_currency(text, scale.end)
+    ):
+        _multiply(number, scale.meanings, scale.end)
+    elif not _IN_A_COMPOUND.match(text.text, scale.end):
+        # 5m is five million or five metres.
+        number.values += tuple(value * size for value in number.values for size in scale.meanings)
+        number.suffix = scale.meanings[0]
+        if scale.start == number.end and (not unit or unit_after(text, scale.end)):
+            number.end = scale.end
+
+
+def _is_before_a_currency(text: Text, position: int) -> bool:
+    unit = unit_after(text, position)
+    return unit is not None and any(map(is_currency, unit.units))
+
+
+def _inflected_scale(text: Text, position: int) -> Phrase[float] | None:
+    """CLDR lists no case endings, such as that of Turkish "milyonu"."""
+    if not text.is_foreign or not (word := _INFLECTED.match(text.text, position)):
+        return None
+    for cut in (1, 2, 3):
+        stem = word[1][:-cut]
+        if len(stem) >= 5 and (scale := SCALES.after(Text(stem), 0)):
+            return scale._replace(start=word.start(1), end=word.end(1))
+    return None
+
+
+def _multiply(number: Number, sizes: tuple[float, ...], end: int) -> None:
+    number.values = tuple(value * size for size in sizes for value in number.values)
+    number.scale *= sizes[0]
+    number.end = end
+
+
+def _add_unit(text: Text, number: Number) -> None:
+    position = number.end
+    if text.text.startswith(")", position):  # (63.5 ± 2.4)%
+        position += bool(_CLOSED_PAIR.search(text.text, max(0, number.start - 5), number.start))
+    unit = unit_after(text, position, follows_scale=number.scale > 1 or number.value >= 1e6)
+    if not unit or (number.units and not number.units & unit.units):
+        return
+    number.units = number.units & unit.units or unit.units
+    number.unit_end = unit.end
+    if number.is_percent:
+        number.end = unit.end

@@ -1,77 +1,129 @@
-"""Units, so that "48 hours" is found in "two days"."""
+"""Units and currencies: which one a number has, and how much it is in another."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
-from citations.numbers.reading import Number
+from citations.numbers.phrases import Text
+from citations.numbers.vocabulary import LEADING_UNITS, UNITS
 
-_DAY = 86400
-_YEAR = 365.25 * _DAY
-_SIZES: dict[str, dict[str, float]] = {
-    "time": {
-        "second sec": 1,
-        "minute min": 60,
-        "hour hr h": 3600,
-        "day": _DAY,
-        "week": 7 * _DAY,
-        "fortnight": 14 * _DAY,
-        "month": _YEAR / 12,
-        "year yr": _YEAR,
-        "decade": 10 * _YEAR,
-        "century centuries": 100 * _YEAR,
-    },
-    "length": {
-        "millimeter millimetre mm": 0.001,
-        "centimeter centimetre cm": 0.01,
-        "meter metre m": 1,
-        "kilometer kilometre km": 1000,
-        "inch inches": 0.0254,
-        "foot feet ft": 0.3048,
-        "yard": 0.9144,
-        "mile mi": 1609.344,
-    },
-    "mass": {
-        "milligram mg": 0.001,
-        "gram g": 1,
-        "kilogram kilo kg": 1000,
-        "tonne ton": 1e6,
-        "ounce oz": 28.3495,
-        "pound lb": 453.592,
-    },
-    "volume": {"milliliter millilitre ml": 0.001, "liter litre l": 1, "gallon": 3.78541},
-    "area": {"acre": 4046.86, "hectare ha": 10000},
-    "speed": {"mph": 1.609344, "kph km/h": 1},
-    "degrees": {"degree °c °f": 1},
-    "dollars": {"dollar": 1, "cent": 0.01},
-    "euros": {"euro": 1},
+PERCENT = "percent"
+PARTS = {PERCENT: 100, "permille": 1000, "basis-point": 10000}
+
+_DEGREES = ("degree", "celsius", "fahrenheit")
+_ALSO_MEANS = {
+    "degree": _DEGREES,
+    "generic": _DEGREES,
+    "foodcalorie": ("kilocalorie",),
+    "calorie": ("calorie", "kilocalorie"),
+    "karat": ("carat",),
+    "ton": ("ton", "tonne"),
 }
-_UNITS = {
-    name: (dimension, size)
-    for dimension, sizes in _SIZES.items()
-    for names, size in sizes.items()
-    for name in names.split()
+_PINT_NAMES = {
+    "millimeter-ofhg": "mmHg",
+    "inch-ofhg": "inHg",
+    "ounce-troy": "troy_ounce",
+    "pound-force-per-square-inch": "psi",
+    "part-per-1e6": "ppm",
 }
-UNIT_NAMES = frozenset(_UNITS)
-_NAME = "|".join(sorted(_UNITS, key=len, reverse=True))
-_UNIT = re.compile(rf"[-\s]?({_NAME})s?\b", re.IGNORECASE | re.ASCII)
-_ONE_OF = re.compile(rf"\b(half )?an? ({_NAME})\b", re.IGNORECASE | re.ASCII)
+_OUT_OF_100 = re.compile(r" (?:out of|in|per) (?:every )?100\b(?![,.]\d)")
+_KIND_OF = re.compile(r" (?:business|working|calendar|consecutive|full|more|extra|additional)\b")
+_OF = re.compile(r"\.?(?: (?:de|di|of)\b| d['’])?")
+_ELIDED = re.compile(r"[dl]['’]\w")
+_MAY_END_A_LEADING_UNIT = re.compile(r"(?:[^\sa-z,(]|Rs|Rp|kr|yüzde)\s?[-−]?\Z")
+_LATEX_OPEN = re.compile(r"\$[^$]{0,60}\Z")
+_LATEX_GOES_ON = re.compile(r"\$|\^|_|\s?\\[a-z%,]")
+_NUMBER_NEXT = re.compile(r"\d|(?<=[A-Z]{3}) \d")
 
 
-class Measure(NamedTuple):
+class Unit(NamedTuple):
+    start: int
+    end: int
+    units: frozenset[str]
+
+
+class Size(NamedTuple):
+    """An amount in this unit is `amount * factor + zero` in its dimension's base unit."""
+
     dimension: str
-    amount: float  # In the dimension's base unit.
-    unit: float
+    factor: float
+    zero: float = 0
 
 
-def measure(text: str, number: Number) -> Measure | None:
-    found = _UNIT.match(text, number.end)
-    if not found or number.ending or number.is_percent or number.is_money:
+def is_currency(unit: str) -> bool:
+    return unit.isupper()
+
+
+def unit_after(text: Text, position: int, follows_scale: bool = False) -> Unit | None:
+    phrase = UNITS.after(text, position)
+    if not phrase or _ELIDED.match(text.text, phrase.start):
+        if found := _OUT_OF_100.match(text.text, position):
+            return Unit(*found.span(), frozenset([PERCENT]))
+        link = (_OF if follows_scale else _KIND_OF).match(text.text, position)
+        if not link or not link[0] or not (phrase := UNITS.after(text, link.end())):
+            return None
+    if is_currency(phrase.meanings[0]) and text.text[phrase.start] < "\u2e80":
+        ends_formula = text.text.startswith("$", position) and _LATEX_OPEN.search(
+            text.text, max(0, position - 61), position
+        )
+        if ends_formula or _NUMBER_NEXT.match(text.text, phrase.end):
+            return None
+    return Unit(phrase.start, phrase.end, _all_meant(phrase.meanings))
+
+
+def unit_before(text: Text, start: int, end: int, free_from: int) -> Unit | None:
+    """The $ of $5 and the % of Turkish %5."""
+    if not _MAY_END_A_LEADING_UNIT.search(text.text, max(free_from, start - 7), start):
         return None
-    dimension, size = _UNITS[found[1].lower()]
-    return Measure(dimension, number.value * size, size)
+    phrase = LEADING_UNITS.before(text, start - (text.text[start - 1] in "-−"))
+    if not phrase or phrase.start < free_from:
+        return None
+    sign = text.text[phrase.start : phrase.end]
+    is_apart = sign == "%" and phrase.end < start
+    is_a_name = sign.isalpha() and text.text[phrase.end] == "-"
+    opens_formula = sign == "$" and _LATEX_GOES_ON.match(text.text, end)
+    if is_apart or is_a_name or opens_formula or sign in ("元", "円"):
+        return None
+    return Unit(phrase.start, phrase.end, _all_meant(phrase.meanings))
 
 
-def unnumbered_measures(text: str) -> list[Measure]:
-    """Amounts such as "a year" and "half an hour"."""
-    found = [(_UNITS[unit.lower()], half) for half, unit in _ONE_OF.findall(text)]
-    return [Measure(kind, size / 2 if half else size, size) for (kind, size), half in found]
+@lru_cache(maxsize=1024)
+def _all_meant(meanings: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(unit for meaning in meanings for unit in _ALSO_MEANS.get(meaning, (meaning,)))
+
+
+def numerators(units: Iterable[str]) -> set[str]:
+    """Miles per hour are miles, at a rate."""
+    return {unit if unit in _PINT_NAMES else unit.partition("-per-")[0] for unit in units}
+
+
+def denominators(units: Iterable[str]) -> frozenset[str]:
+    rates = (unit for unit in units if "-per-" in unit and unit not in _PINT_NAMES)
+    return frozenset(unit.partition("-per-")[2] for unit in rates)
+
+
+@cache
+def size_of(unit: str) -> Size | None:
+    """None for a unit that converts to no other."""
+    if is_currency(unit):
+        return Size("money", 1)
+    if unit == "cent":
+        return Size("money", 0.01)
+    if unit == "quarter":
+        return (month := size_of("month")) and month._replace(factor=3 * month.factor)
+    name = re.sub(r"^(.+)-imperial$", r"imperial-\1", unit)
+    name = re.sub(r"^(square|cubic)-", r"\1 ", _PINT_NAMES.get(unit, name)).replace("-", "_")
+    registry = _registry()
+    if name.split()[-1] not in registry or unit in PARTS:
+        return None
+    zero, one = (registry.Quantity(amount, name).to_base_units() for amount in (0, 1))
+    dimension = "degree" if unit == "degree" else str(one.units)
+    return Size(dimension, one.magnitude - zero.magnitude, zero.magnitude)
+
+
+@cache
+def _registry() -> Any:
+    from pint import UnitRegistry  # Slow to import.
+
+    return UnitRegistry()

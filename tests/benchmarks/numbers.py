@@ -5,6 +5,7 @@ Run with `python -m tests.benchmarks.numbers`.
 
 import json
 import sys
+import time
 import timeit
 from typing import NamedTuple
 
@@ -43,7 +44,23 @@ def cost(rows):
     return min(ours for ours, _ in times) / min(theirs for _, theirs in times)
 
 
+def growth():
+    """The CPU for ten times the claim and the passage, in which every amount differs."""
+
+    def seconds(count):
+        claim = " ".join(f"Site {n} makes {7 * n + 13} kg a day," for n in range(count))
+        passage = " ".join(f"It made {7 * n + 14} kg a day." for n in range(count))
+        started = time.process_time()
+        missing_numbers(claim, [passage])
+        return time.process_time() - started
+
+    seconds(10)  # Loads the units.
+    small, large = seconds(1500), seconds(15000)
+    print(f"45 KB {small:.2f} s, 480 KB {large:.2f} s: {large / small:.1f} times\n")
+
+
 def main():
+    growth()
     if not (PUBLIC_DATA / "pairs").is_dir():
         sys.exit("Skipped: needs the public data sets; set REVIEWQUEUE_TEST_DATA.")
     sources = {}

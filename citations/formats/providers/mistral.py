@@ -36,7 +36,7 @@ def _parts(response: Body) -> list[Body]:
 def _entries(call: Call) -> Iterator[tuple[str, Any]]:
     for message in objects(call.messages):
         if message.get("role") == "tool":
-            content = message.get("content")
+            content: Any = message.get("content")
             for result in map(values.unpacked, texts(content) or [content]):
                 values.check_bounds({"request": result}, call.limits)
                 if isinstance(result, dict):
