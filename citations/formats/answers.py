@@ -20,6 +20,7 @@ _CLAIM_KEYS = frozenset(
     ("claim_id", "claim_text", "text", "claim", "confidence", "citations", "verification_status")
 )
 _PLAIN_MARKER = re.compile(r"\[\d{1,3}\]")
+_SENTENCE_END = re.compile(r"[.!?] (?=\S)|[。！？]|\S *+\r?\n")
 
 
 def read_chunks(fields: values.Fields, limits: Limits) -> tuple[Chunk, ...]:
@@ -84,9 +85,12 @@ def _first(item: values.Fields, keys: tuple[str, ...]) -> Any:
 
 def read_claims(fields: values.Fields, answer: str, limits: Limits) -> tuple[Claim, ...]:
     """Structured claims, each with its place in the answer if it stands there word for word."""
+    items = values.listed(fields.get("claims"), "claims")
+    if len(items) > limits.claims:
+        raise too_many("claims", limits.claims)
     claims = []
     room, position = limits.citations, 0
-    for index, item in enumerate(values.listed(fields.get("claims"), "claims")):
+    for index, item in enumerate(items):
         claim = _claim(item, f"claims[{index}]", room, limits)
         room -= len(claim.citations)
         if index < limits.citations and (start := answer.find(claim.text, position)) >= 0:
@@ -157,15 +161,31 @@ def split_answer(
     limits: Limits,
     reading: Reading | None = None,
 ) -> tuple[Claim, ...]:
-    # Repeats and code make some markers no citation, but not nine in ten: refuse before splitting.
-    if next(islice(_PLAIN_MARKER.finditer(answer), 10 * limits.citations + 100, None), None):
-        raise too_many("citations", limits.citations)
     claims, room = [], limits.citations
     for claim in each_claim(answer, Handles(chunks, prompt, reading, question), question):
         claims.append(claim)
         if (room := room - len(claim.citations)) < 0:
             raise too_many("citations", limits.citations)
+        if len(claims) > limits.claims:
+            raise too_many("claims", limits.claims)
     return tuple(claims)
+
+
+def check_length(answer: str, limits: Limits) -> None:
+    """Finding the sentences is costly, so an answer that is far too long is refused unread."""
+    # Repeats and code make some markers no citation, but not nine in ten.
+    if next(islice(_PLAIN_MARKER.finditer(answer), 10 * limits.citations + 100, None), None):
+        raise too_many("citations", limits.citations)
+    if len(answer) > limits.answer_characters:
+        limit = f"{limits.answer_characters:,} characters (answer_characters)"
+        raise RecordError("answer", f"The answer is longer than the limit of {limit}.")
+    most = 2 * limits.claims  # Not every sentence or line is a claim.
+    if next(islice(_SENTENCE_END.finditer(answer), most, None), None):
+        raise RecordError(
+            "claims",
+            f"The answer has more than {most:,} sentences and lines, "
+            f"which is twice the limit of {limits.claims:,} claims.",
+        )
 
 
 def unknown_inner_fields(fields: values.Fields) -> dict[str, Any]:

@@ -76,9 +76,19 @@ def _parsed(place: str, text: str, limits: Limits) -> Item:
         return Item(place, text, len(text), RecordError("record", message))
     if not isinstance(value, dict):
         return Item(place, value, len(text), text=text)
-    if value.keys() == {ERROR_KEY, TEXT_KEY} and isinstance(value[TEXT_KEY], str):
-        return _parsed(place, value[TEXT_KEY], limits)  # A refused line, sent again.
+    if ERROR_KEY in value and isinstance(value.get(TEXT_KEY), str):
+        return _sent_again(place, value, limits)
     return Item(place, value, len(text), text=text)
+
+
+def _sent_again(place: str, refused: dict[str, Any], limits: Limits) -> Item:
+    """A refused line. Beside its text stand the surface and settings of its first import."""
+    item = _parsed(place, refused.pop(TEXT_KEY), limits)
+    del refused[ERROR_KEY]
+    if isinstance(item.raw, dict):
+        own = understand(list(item.raw), {}).values()
+        item.raw |= {field: value for field, value in refused.items() if field not in own}
+    return item
 
 
 def _fault(error: ValueError) -> str:

@@ -18,6 +18,8 @@ class Limits:
     nesting: int = 64
     body_bytes: int = 64 * MB
     upload_bytes: int = 1024 * MB
+    claims: int = 5_000
+    answer_characters: int = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,6 +55,8 @@ def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer
     try:
         answer = _read(fields, unknown, options)
     except RecordError as error:
+        if not formerly and error.field in ("answer", "claims"):  # That version had fewer limits.
+            formerly = _read_formerly(data, fields, unknown, options)
         error.formerly = formerly
         raise
     if formerly and formerly.fingerprint != answer.fingerprint:
@@ -106,7 +108,10 @@ def _read(
         if isinstance(fields.get(logged), str) and values.is_blank(fields.get(field)):
             fields[field] = fields.pop(logged)
     answer = _answer(fields, unknown, options)
-    return answer if answer.claims or formerly else _split(answer, options)
+    if formerly:
+        return answer
+    answers.check_length(answer.text, options.limits)
+    return answer if answer.claims else _split(answer, options)
 
 
 def _is_failure(fields: values.Fields) -> bool:
@@ -161,12 +166,15 @@ def _call(
     answer = _assemble(fields, unknown, options, attached, chunks)
     if formerly:
         return answer
+    answers.check_length(answer.text, options.limits)
     if call.unverified_because:
         answer.metadata["unverified_because"] = call.unverified_because
     if call.no_passage_because and not all(chunk.text for chunk in chunks):
         answer.metadata["no_passage_because"] = call.no_passage_because
     if call.pointers:
-        return replace(answer, claims=providers.claims_of(call))
+        if len(claims := providers.claims_of(call)) > options.limits.claims:
+            raise too_many("claims", options.limits.claims)
+        return replace(answer, claims=claims)
     return _split(answer, options)
 
 

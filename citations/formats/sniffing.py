@@ -1,7 +1,9 @@
 """Tells from its content what kind of file this is, and hands it to that kind's reader."""
 
+import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from citations.formats import csv_files, json_files
 from citations.formats.decoding import Decoded
@@ -28,14 +30,18 @@ _JSON_START = re.compile(r'[\s\x1e]*(\{|\[\s*([{\["\]]|$))')
 _OBJECT_LINE = re.compile(r'^[ \t]*(\[\s*)?\{\s*"', re.MULTILINE)
 _OPENING = re.compile(r"^[ \t\x1e]*[{\[]", re.MULTILINE)
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
+_FIRST_OBJECT = re.compile(r'\{\s*"')
+_BACKUP = b'{"backup":"reviewqueue"'
 
 
 def items_of(stream: Readable, name: str, layout: Layout, options: Options) -> Iterator[Item]:
-    head, blocks = peek(blocks_of(stream, options), b"", 16)
+    head, blocks = peek(blocks_of(stream, options), b"", len(_BACKUP))
     for _ in range(2):  # A .gz file may be compressed again on its way here.
         if head.startswith(b"\x1f\x8b"):
             layout.compressed = True
-            head, blocks = peek(gunzipped(blocks, options), b"", 16)
+            head, blocks = peek(gunzipped(blocks, options), b"", len(_BACKUP))
+    if head.startswith(_BACKUP):
+        raise FormatError("The file is a backup, not records. Load it with `reviewqueue restore`.")
     for magic, kind in _OTHER_FILES.items():
         if head.startswith(magic):
             raise FormatError(f"The file is {kind}; expected {_ACCEPTED}.")
@@ -55,12 +61,14 @@ def _text_items(text: Decoded, name: str, layout: Layout, options: Options) -> I
     if head.strip() and not _JSON_START.match(head):
         dialect = csv_files.sniff(head, name, options)
         if dialect.named_fields > 1 or not _may_be_json(head, name):
+            _refuse_binary("".join(islice(io.StringIO(head, newline=""), dialect.header_lines)))
             if dialect.named_fields < 2 and len(_CONTROL.findall(head)) > len(head) / 20:
-                raise FormatError(f"The file is not text; expected {_ACCEPTED}.")
+                raise _not_text()
             layout.format = "tsv" if dialect.delimiter == "\t" else "csv"
             layout.headers = dialect.headers
             yield from csv_files.csv_items(blocks, dialect, options)
             return
+    _refuse_binary(_FIRST_OBJECT.split(head, maxsplit=1)[0])
     opening = _OPENING.search(head)  # A comment or a code fence may come first.
     if opening and not json_files.is_json_lines(head[opening.start() :]):
         layout.format = "json"
@@ -68,6 +76,19 @@ def _text_items(text: Decoded, name: str, layout: Layout, options: Options) -> I
     else:
         layout.format = "jsonl"
         yield from json_files.json_lines(blocks, options)
+
+
+def _refuse_binary(before_records: str) -> None:
+    """A binary format may quote whole tables and records, but only after its own tags and lengths.
+
+    NUL does not count, because a log that was rotated while open begins with it.
+    """
+    if _CONTROL.search(before_records.replace("\0", "")):
+        raise _not_text()
+
+
+def _not_text() -> FormatError:
+    return FormatError(f"The file is not text, but binary; expected {_ACCEPTED}.")
 
 
 def _may_be_json(head: str, name: str) -> bool:

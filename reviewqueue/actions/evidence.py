@@ -15,6 +15,7 @@ from reviewqueue import keys
 from reviewqueue.actions import contents
 from reviewqueue.actions.inserting import insert, unsaved
 from reviewqueue.models import Answer, Chunk, Citation, Claim, Entry, Surface, Verdict
+from reviewqueue.queries.duplicates import identity_of
 from reviewqueue.queries.evidence import CHUNK_FIELDS
 from reviewqueue.queries.standing import Check, Standing, assemble
 
@@ -49,15 +50,6 @@ class Checked:
             own_reading or records.Reading(),
         )
 
-    @cached_property
-    def identity(self) -> str:
-        """What must be new within a request id: for a logged answer, the id alone."""
-        if not self.record.imported:
-            return ""
-        claim = self.record.claims[0]
-        cited = claim.citations[0] if claim.citations else records.Citation("")
-        return keys.digest(keys.fold(claim.text), cited.chunk_id, keys.fold(cited.quote or ""))
-
     def texts(self) -> Iterator[str]:
         record = self.record
         yield record.prompt.as_sent if record.prompt else ""
@@ -69,7 +61,7 @@ class Checked:
 def write(
     new: Sequence[tuple[Surface, Checked]], related: Sequence[Entry], now: datetime
 ) -> list[Standing]:
-    """`related` are the entries that these request ids have already."""
+    """`related` are the stored entries that bear on these records."""
     content = contents.store_packed(
         {(s.pk, text): packed for s, checked in new for text, packed in checked.packed.items()}
     )
@@ -125,7 +117,7 @@ class _Rows:
             kind=record.kind,
             request_id=record.request_id,
             request_key=keys.request_key(surface.pk, record.request_id),
-            identity=self.checked.identity,
+            identity=identity_of(record),
             fingerprint=record.fingerprint,
             given_at=record.created_at or self.now,
             dated=record.created_at is not None,

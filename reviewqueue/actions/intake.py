@@ -11,12 +11,15 @@ from citations import records
 from citations.formats import FormatError, Read, Refusal, read_settings
 from citations.formats.fields import sort_fields
 from citations.reasons import REASONS
-from reviewqueue import keys, locks
+from reviewqueue import locks
 from reviewqueue.actions import answer_audits, entries, evidence, judging, reports, twins, webhooks
 from reviewqueue.actions.evidence import Checked
+from reviewqueue.exports import EXPORTS
 from reviewqueue.misreadings import SurfaceSigns
-from reviewqueue.models import Answer, Entry, Surface, User
+from reviewqueue.models import Surface, User
+from reviewqueue.queries.duplicates import Arrival, Stored
 from reviewqueue.queries.fetching import fetch
+from reviewqueue.queries.standing import entries_around
 from reviewqueue.queries.surfaces import by_name
 from reviewqueue.roles import Right
 
@@ -27,6 +30,14 @@ BATCH_RECORDS = {"postgresql": 250, "sqlite": 60}
 BATCH_WEIGHT = 4_000_000
 _WEIGHT_OF_A_ROW = 1_000
 
+# These have a claim or an answer too, and would pass for records.
+_TELLING_COLUMNS = 8
+_OTHER_EXPORTS = {
+    tuple(export.columns[:_TELLING_COLUMNS]): what
+    for what, export in EXPORTS.items()
+    if what != "queue"
+}
+
 
 @dataclass
 class Tally:
@@ -36,6 +47,15 @@ class Tally:
     refusals: list[Refusal] = field(default_factory=list)
     own_reasons: set[str] = field(default_factory=set)  # Codes that are not in the registry.
     signs: SurfaceSigns = field(default_factory=SurfaceSigns)  # In the answers that were added.
+    surfaces: set[str] = field(default_factory=set)  # Of the added records and the duplicates.
+
+    def add(self, surface: Surface, checked: Checked) -> None:
+        self.added += 1
+        self.surfaces.add(surface.name)
+        if checked.signs.answers:
+            self.signs.of(surface.name).include(checked.signs)
+        if (imported := checked.record.imported) and imported.reason not in ("", *REASONS):
+            self.own_reasons.add(imported.reason)
 
     def refuse(self, refusal: Refusal) -> None:
         self.refused += 1
@@ -47,6 +67,7 @@ class Tally:
         self.duplicates += batch.duplicates
         self.refused += batch.refused
         self.own_reasons |= batch.own_reasons
+        self.surfaces |= batch.surfaces
         self.signs.include(batch.signs)
 
     @property
@@ -117,62 +138,28 @@ def _own_reading(read: Read, columns: Mapping[str, str]) -> records.Reading:
 def store(batch: Batch, user: User | None) -> Tally:
     if user:
         user.require(Right.IMPORT)
-    arrived = [item[1].record for item in batch.items if not isinstance(item, Refusal)]
-    surfaces = _surfaces({record.surface for record in arrived}, user)
-    request_keys = {
-        keys.request_key(surfaces[record.surface].pk, request_id)
-        for record in arrived
-        if record.surface in surfaces
-        for request_id, _ in _identities(record)
-    }
-    stored = Answer.objects.filter(request_key__in=request_keys).values_list(
-        "request_key", "identity", "fingerprint", "erased_at"
-    )
-    known = {(key, identity): fingerprint for key, identity, fingerprint, _ in stored}
-    erased = {key for key, _, _, erased_at in stored if erased_at}
-    earlier = {request_key for request_key, _ in known}
-    left = _without_stored_refusals(batch, user)
-    tally, new = _sort_out(left, surfaces, known, erased)
-    tally.duplicates += len(batch.items) - len(left.items)
+    reads = [item[0] for item in batch.items if not isinstance(item, Refusal)]
+    surfaces = _surfaces({read.answer.surface for read in reads}, user)
+    arrivals = _arrivals(batch, surfaces, user)
+    stored = Stored(list(filter(None, arrivals)))
+    tally, new = _sort_out(batch, arrivals, stored)
     if new:
-        _add(new, earlier, mixed=twins.mixed_requests(known))
+        _add(new, stored)
     return tally
 
 
-def _without_stored_refusals(batch: Batch, user: User | None) -> Batch:
-    """A record that is refused today, but that an earlier version stored, is a duplicate."""
-    former = {
-        index: item.formerly
-        for index, item in enumerate(batch.items)
-        if isinstance(item, Refusal) and item.formerly
-    }
-    if not former:
-        return batch
-    surfaces = by_name({record.surface for record in former.values()})
-    request_keys = {
-        index: keys.request_key(surface.pk, record.request_id)
-        for index, record in former.items()
-        if (surface := surfaces.get(record.surface)) and (not user or user.sees(surface.pk))
-    }
-    stored = Answer.objects.filter(request_key__in=request_keys.values())
-    rows = stored.values_list("request_key", "identity", "fingerprint")
-    known = {(key, identity): fingerprint for key, identity, fingerprint in rows}
-
-    def is_stored(index: int) -> bool:
-        record = former[index]
-        fingerprint = known.get((request_keys[index], Checked(record, {}, "").identity))
-        return fingerprint is not None and bool(
-            record.imported or fingerprint == record.fingerprint
-        )
-
-    gone = set(filter(is_stored, request_keys))
-    return Batch([item for index, item in enumerate(batch.items) if index not in gone])
-
-
-def _identities(record: records.Answer) -> list[tuple[str, str]]:
-    """Each request id and fingerprint under which it may be stored."""
-    own = record.request_id, record.fingerprint
-    return [own, record.former_identity] if record.former_identity else [own]
+def _arrivals(
+    batch: Batch, surfaces: dict[str, Surface], user: User | None
+) -> list[Arrival | None]:
+    """One for each item that may be stored. An earlier version may have taken a refused one."""
+    found = [item.formerly if isinstance(item, Refusal) else item[0].answer for item in batch.items]
+    if others := {record.surface for record in found if record} - surfaces.keys():
+        seen = {name: one for name, one in by_name(others).items() if not user or user.sees(one.pk)}
+        surfaces = surfaces | seen
+    return [
+        Arrival(surfaces[record.surface], record) if record and record.surface in surfaces else None
+        for record in found
+    ]
 
 
 def _surfaces(names: set[str], user: User | None) -> dict[str, Surface]:
@@ -193,52 +180,53 @@ def _surfaces(names: set[str], user: User | None) -> dict[str, Surface]:
 
 
 def _sort_out(
-    batch: Batch, surfaces: dict[str, Surface], known: dict[tuple[int, str], str], erased: set[int]
-) -> tuple[Tally, list[tuple[Surface, Checked]]]:
+    batch: Batch, arrivals: list[Arrival | None], stored: Stored
+) -> tuple[Tally, list[tuple[Arrival, Checked]]]:
     tally, new = Tally(), []
-    for item in batch.items:
-        if isinstance(item, Refusal):
-            tally.refuse(item)
-            continue
-        read, checked = item
-        record = checked.record
-        if not (surface := surfaces.get(record.surface)):
-            message = f"You are limited to other surfaces than {record.surface!r}."
-            tally.refuse(Refusal(read.place, "surface", message, read.raw))
-            continue
-        possible = [
-            ((keys.request_key(surface.pk, request_id), checked.identity), fingerprint)
-            for request_id, fingerprint in _identities(record)
-        ]
-        key = possible[0][0]
-        if any(request_key in erased for (request_key, _), _ in possible):
-            message = f"The request {record.request_id!r} has been erased, and is not stored again."
-            only_the_id = {"request_id": record.request_id}  # Refusals are kept too.
-            tally.refuse(Refusal(read.place, "request_id", message, only_the_id))
-        elif any(at in known and (record.imported or known[at] == it) for at, it in possible):
+    for item, arrival in zip(batch.items, arrivals, strict=True):
+        if arrival and stored.has(arrival) and not stored.is_erased(arrival):
             tally.duplicates += 1
-        elif key not in known:
-            known[key] = record.fingerprint
-            new.append((surface, checked))
-            tally.added += 1
-            if checked.signs.answers:
-                tally.signs.of(surface.name).include(checked.signs)
-            if record.imported and record.imported.reason not in ("", *REASONS):
-                tally.own_reasons.add(record.imported.reason)
+            tally.surfaces.add(arrival.surface.name)
+        elif isinstance(item, Refusal):
+            tally.refuse(item)
+        elif not arrival:
+            message = f"You are limited to other surfaces than {item[0].answer.surface!r}."
+            tally.refuse(Refusal(item[0].place, "surface", message, item[0].raw))
+        elif refusal := _obstacle(item[0], arrival, stored):
+            tally.refuse(refusal)
         else:
-            message = (
-                f"Conflict: the request_id {record.request_id!r} is stored with other content. "
-                "Records never change; send this one under a new id."
-            )
-            tally.refuse(Refusal(read.place, "request_id", message, read.raw))
+            stored.note(arrival)
+            new.append((arrival, item[1]))
+            tally.add(arrival.surface, item[1])
     return tally, new
 
 
-def _add(new: Sequence[tuple[Surface, Checked]], earlier: set[int], mixed: set[int]) -> None:
-    touched = earlier & {keys.request_key(s.pk, checked.record.request_id) for s, checked in new}
+def _obstacle(read: Read, arrival: Arrival, stored: Stored) -> Refusal | None:
+    request_id = read.answer.request_id
+    if stored.is_erased(arrival):
+        message = f"The request {request_id!r} has been erased, and is not stored again."
+        no_text = {"request_id": request_id, "surface": arrival.surface.name}  # Refusals are kept.
+        return Refusal(read.place, "request_id", message, no_text)
+    if what := _OTHER_EXPORTS.get(tuple(read.raw)[:_TELLING_COLUMNS]):
+        message = f"This is a row of the {what} export. Only the queue's export holds records."
+        return Refusal(read.place, "record", message, read.raw)
+    if stored.is_taken(arrival):
+        message = (
+            f"Conflict: the request_id {request_id!r} is stored with other content. "
+            "Records never change; send this one under a new id."
+        )
+        return Refusal(read.place, "request_id", message, read.raw)
+    return None
+
+
+def _add(new: Sequence[tuple[Arrival, Checked]], stored: Stored) -> None:
+    touched = stored.requests & {arrival.request_key for arrival, _ in new}
     locks.lock_requests(touched)
-    related = Entry.objects.filter(request_key__in=touched).select_related("decision")
-    standings = evidence.write(new, list(related.order_by("pk")), timezone.now())
+    related = entries_around(touched) if touched else []
+    standings = evidence.write(
+        [(a.surface, checked) for a, checked in new], related, timezone.now()
+    )
+    mixed = twins.mixed_requests(standings, stored.requests, stored.logged)
     entries.reconcile([s for s in standings if s.answer.request_key not in mixed])
     twins.join([s for s in standings if s.answer.request_key in mixed])
     judging.owe(standings)

@@ -1,36 +1,42 @@
 """A failure row and a logged answer about the same claim and chunk share one entry."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from reviewqueue.actions import entries
 from reviewqueue.models import Answer, Entry
 from reviewqueue.queries.standing import Cited, Standing, standings_of
 
 
-def mixed_requests(identities: Iterable[tuple[int, str]]) -> set[int]:
-    """The requests that have both kinds of record. Only a failure row has an identity."""
-    kinds: dict[int, set[bool]] = defaultdict(set)
-    for request_key, identity in identities:
-        kinds[request_key].add(bool(identity))
-    return {request_key for request_key, found in kinds.items() if len(found) == 2}
+def mixed_requests(new: Sequence[Standing], stored: set[int], logged: set[int]) -> set[int]:
+    """The requests that have both kinds of record, with the `new` ones.
+
+    `stored` are those that had any record before, and `logged` those that had a logged answer.
+    """
+    with_failure = {s.answer.request_key for s in new if s.answer.is_failure} | (stored - logged)
+    return with_failure & ({s.answer.request_key for s in new if not s.answer.is_failure} | logged)
 
 
 def join(new: Sequence[Standing]) -> None:
     """Open the entries of new records, whichever of the two kinds came first."""
+    if not new:
+        return
     new_ids = {standing.answer.pk for standing in new}
-    stored = Answer.objects.filter(request_key__in={s.answer.request_key for s in new})
+    newly_logged = {s.answer.request_key for s in new if not s.answer.is_failure}
+    answers = Answer.objects.values_list("pk", flat=True)
+    # A new logged answer meets every failure of its request, and a new failure only that answer.
+    met = answers.filter(request_key__in=newly_logged).union(
+        answers.filter(request_key__in={s.answer.request_key for s in new}, identity="")
+    )
     requests: dict[int, list[Standing]] = defaultdict(list)
-    for standing in standings_of(stored.values_list("pk", flat=True) if new else ()):
+    for standing in standings_of(new_ids.union(met)):
         requests[standing.answer.request_key].append(standing)
     for records in requests.values():
         logged = next(standing for standing in records if not standing.answer.is_failure)
         alone = [
             failure
             for failure in records
-            if failure.answer.imported_reason
-            and (logged.answer.pk in new_ids or failure.answer.pk in new_ids)
-            and not _attach(failure, logged)
+            if failure.answer.imported_reason and not _attach(failure, logged)
         ]
         entries.reconcile([logged, *(s for s in alone if s.answer.pk in new_ids)])
 

@@ -1,6 +1,6 @@
 """Files sent from the import page. They wait in the database until a job has read them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -32,6 +32,15 @@ def receive(file: "UploadedFile[bytes]", user: User) -> Upload:
 def keep_parts(upload: Upload, file: Readable) -> None:
     for index, data in enumerate(iter(lambda: file.read(PART_BYTES), b"")):
         UploadPart.objects.create(upload=upload, index=index, data=data)
+
+
+def keep_choices(
+    upload: Upload, user: User, options: Mapping[str, Any], headers: Iterable[str]
+) -> None:
+    """So that they are there after a reload, and are offered for a corrected copy of the file."""
+    user.require(Right.IMPORT)
+    waiting = Upload.objects.filter(pk=upload.pk, state=Upload.State.PREVIEW)
+    waiting.update(options=dict(options), headers=sorted(headers))
 
 
 @transaction.atomic
@@ -70,6 +79,7 @@ def store_batch(upload: Upload, batch: intake.Batch, bytes_read: int) -> None:
     upload.added += tally.added
     upload.duplicates += tally.duplicates
     upload.refused += tally.refused
+    upload.surfaces = sorted({*upload.surfaces, *tally.surfaces})
     upload.own_reasons = sorted({*upload.own_reasons, *tally.own_reasons})
     signs = SurfaceSigns.from_json(current.signs)  # An erasure may have taken an example.
     signs.include(tally.signs)

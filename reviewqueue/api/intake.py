@@ -9,7 +9,7 @@ from citations.records import Scope
 from reviewqueue.actions import intake
 from reviewqueue.api.auth import TokenAuth, caller
 from reviewqueue.api.common import Problem
-from reviewqueue.queries.intake import read_options
+from reviewqueue.queries.intake import in_shadow_mode, read_options
 from reviewqueue.roles import Right
 
 MOST_ERRORS = 1_000
@@ -60,7 +60,8 @@ class Receipt(BaseModel):
     own_reasons: list[str] = Field([], description="Reason codes kept as groups of their own")
     without_citation: int = Field(0, description="Added answers in which no citation was found")
     hints: list[Misreading] = Field([], description="Signs that the added answers were misread")
-    detail: str = Field("", description="Why the rest of the body could not be read")
+    in_shadow_mode: list[str] = Field([], description="Surfaces that took records and queue none")
+    detail: str = Field("", description="Why the body, or the rest of it, gave no records")
 
 
 @router.post(
@@ -86,12 +87,18 @@ def add_records(request: HttpRequest, surface: str = "") -> Status[Any]:
                 errors.append(RecordProblem.model_validate(refusal, from_attributes=True))
     except FormatError as error:
         status, more["detail"] = 413 if isinstance(error, TooLargeError) else 400, str(error)
-    if status == 200 and total.refused and not (total.added or total.duplicates):
+    if status == 200 and not any(total.counts.values()):
+        more["detail"] = "The body has no records."  # No error: a sender's batch may be empty.
+    elif status == 200 and not (total.added or total.duplicates):
         status = 422
-    if total.own_reasons:
-        more["own_reasons"] = sorted(total.own_reasons)
-    if total.signs.without_citation:
-        more["without_citation"] = total.signs.without_citation
-    if hints := total.signs.hints():
-        more["hints"] = [{"surface": surface, **hint._asdict()} for surface, hint in hints]
-    return Status(status, {**total.counts, "errors": errors, **more})
+    return Status(status, {**total.counts, "errors": errors, **_remarks(total), **more})
+
+
+def _remarks(total: intake.Tally) -> dict[str, Any]:
+    remarks = {
+        "in_shadow_mode": total.added and in_shadow_mode(total.surfaces),
+        "own_reasons": sorted(total.own_reasons),
+        "without_citation": total.signs.without_citation,
+        "hints": [{"surface": surface, **hint._asdict()} for surface, hint in total.signs.hints()],
+    }
+    return {name: remark for name, remark in remarks.items() if remark}

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -39,12 +40,6 @@ class ReadingForm(CitationsForm):
         super().__init__(*args)
         self.understood = understood.headers
         self.fields["surface"].widget.attrs["placeholder"] = "default"
-        if understood.ask_day_order:
-            self.fields[
-                "order"
-            ].help_text = f"{understood.ambiguous_date} could be read either way."
-        else:
-            del self.fields["order"]
         choices = {_AS_METADATA: "Keep as metadata"} | {
             f: f"{f}: {about}" for f, about in FIELDS.items()
         }
@@ -55,6 +50,23 @@ class ReadingForm(CitationsForm):
                 choices=choices,
                 initial=field or _AS_METADATA,
             )
+
+    @classmethod
+    def filled_in(cls, understood: Preview, options: Mapping[str, Any]) -> "ReadingForm":
+        """As it would be posted to give these `options`."""
+        chosen = understood.headers | options.get("columns", {})
+        data = {
+            "surface": options.get("surface", ""),
+            "order": next(word for word, it in _ORDERS.items() if it == options.get("day_first")),
+            **options.get("reading", {}),
+        }
+        for index, header in enumerate(understood.headers):
+            data[f"column-{index}"] = chosen[header] or _AS_METADATA
+        return cls(understood, data)
+
+    def ask_order(self, ambiguous_date: str) -> None:
+        """Which column holds the dates may be known only once the columns are mapped."""
+        self["order"].help_text = f"{ambiguous_date} could be read either way."
 
     @property
     def columns(self) -> list[forms.BoundField]:

@@ -11,7 +11,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import open as open_with_progress
 
-from citations.formats import FIELDS, Read, Refusal, read_records
+from citations.formats import FIELDS, Options, Read, Refusal, read_records
 from reviewqueue.management import reading
 from reviewqueue.queries.intake import read_options
 
@@ -62,18 +62,22 @@ def require_all(names: Sequence[str]) -> None:
             Path(name).open("rb").close()
 
 
-@contextmanager
-def records_in(
-    name: str, arguments: Mapping[str, Any], progress: Console | None, stateless: bool = True
-) -> Iterator[Iterator[Read | Refusal]]:
-    """Unless `stateless`, the settings of the stored surfaces count too."""
-    options = read_options(
+def options_of(arguments: Mapping[str, Any]) -> Options:
+    return read_options(
         surface=arguments["surface"],
         day_first=arguments["day_first"],
         columns=dict(arguments["column"]),
         total="none",
         reading=reading.chosen(arguments),
     )
+
+
+@contextmanager
+def records_in(
+    name: str, arguments: Mapping[str, Any], progress: Console | None, stateless: bool = True
+) -> Iterator[Iterator[Read | Refusal]]:
+    """Unless `stateless`, the settings of the stored surfaces count too."""
+    options = options_of(arguments)
     if stateless:
         options = replace(options, reading_of_surface=None, first_name_of_surface=str)
     if name == STDIN:

@@ -1,6 +1,8 @@
 """Uploads, and how to read what users send."""
 
 import io
+import json
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -10,13 +12,17 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from citations.formats import Options, Preview, preview, read_settings
+from citations.formats.unparsed import self_contained
+from citations.formats.writing import json_line
 from citations.misreadings import Hint
 from citations.records import Reading
 from reviewqueue.misreadings import SurfaceSigns
-from reviewqueue.models import Surface, Upload, User
+from reviewqueue.models import Job, Surface, Upload, User
+from reviewqueue.queries.paging import pages
 from reviewqueue.queries.surfaces import by_name
 
 _PREVIEWED = 100  # Enough records for a misreading to show before any is stored.
+_REMEMBERED_UPLOADS = 20
 
 
 def read_options(**chosen: Any) -> Options:
@@ -51,6 +57,36 @@ def uploads_of(user: User) -> QuerySet[Upload]:
 
 def upload_for(user: User, pk: int) -> Upload:
     return get_object_or_404(uploads_of(user), pk=pk)
+
+
+def corrected_by(upload: Upload, headers: Collection[str]) -> Upload | None:
+    """The sender's earlier upload of which this one seems to be a corrected copy.
+
+    That has the same name and headers, or one of the two if it did not import in full.
+    """
+    earlier = uploads_of(upload.user).filter(pk__lt=upload.pk).defer("signs")
+    for other in earlier[:_REMEMBERED_UPLOADS]:
+        alike = (other.name == upload.name, other.headers == sorted(headers))
+        if other.options and any(alike):
+            is_whole = other.state == Upload.State.DONE and not other.refused
+            return other if all(alike) or not is_whole else None
+    return None
+
+
+def refused_lines(upload: Upload) -> Iterator[bytes]:
+    options = upload_options(**upload.options)
+    for page in pages(upload.refusals.exclude(line=b"")):
+        for refusal in page:
+            yield json_line(self_contained(json.loads(bytes(refusal.line)), options))
+
+
+def in_shadow_mode(surface_names: Collection[str]) -> list[str]:
+    surfaces = by_name(surface_names).values()
+    return sorted({surface.name for surface in surfaces if surface.mode == Surface.Mode.SHADOW})
+
+
+def waiting_for_judge(surface_names: Collection[str]) -> int:
+    return Job.objects.filter(kind="judge", surface__in=by_name(surface_names).values()).count()
 
 
 class UploadStream(io.RawIOBase):

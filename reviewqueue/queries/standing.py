@@ -1,9 +1,12 @@
 """Where an answer stands: its evidence, verdicts and entries, read together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
+
+from django.db.models import Min
 
 from citations import gates
 from citations.reasons import Gate
@@ -166,7 +169,7 @@ class Standing:
     chunks: list[Chunk]
     claims: list[ClaimStanding]
     verdicts: list[Verdict]  # All of them, those about the whole answer included.
-    entries: list[Entry]  # Of every record with this request id.
+    entries: list[Entry]  # Its own, and those of its request that `entries_around` names.
 
     def __iter__(self) -> Iterator[Cited]:
         return (cited for claim in self.claims for cited in claim.cited)
@@ -199,11 +202,13 @@ def standings_of(answer_ids: Iterable[int]) -> list[Standing]:
     surfaces = fetch_by_id(Surface, {answer.surface_id for answer in answers})
     for answer in answers:
         answer.surface = surfaces[answer.surface_id]
-    entries = fetch(Entry, "request_key", {answer.request_key for answer in answers})
-    decisions = fetch_by_id(Decision, {entry.decision_id for entry in entries if entry.decision_id})
-    for entry in entries:
-        if entry.decision_id:
-            entry.decision = decisions[entry.decision_id]
+    request_keys = {answer.request_key for answer in answers}
+    # For one answer the plain lookup is faster. For page after page of one request's it is not.
+    entries = (
+        entries_around(request_keys, ids)
+        if len(ids) > 1
+        else _with_decisions(fetch(Entry, "request_key", request_keys))
+    )
     claims = fetch(Claim, "answer_id", ids)
     return assemble(
         answers,
@@ -213,6 +218,27 @@ def standings_of(answer_ids: Iterable[int]) -> list[Standing]:
         fetch(Verdict, "answer_id", ids),
         entries,
     )
+
+
+def entries_around(request_keys: Collection[int], answer_ids: Collection[int] = ()) -> list[Entry]:
+    """These answers' own entries, and those of other records that bear on them.
+
+    A request's first entry sets the turn of the rest, and a repair may have rewritten a claim.
+    """
+    of_requests = Entry.objects.filter(request_key__in=request_keys)
+    firsts = of_requests.values("request_key").annotate(first=Min("pk")).values("first")
+    repaired = of_requests.filter(state=Entry.State.REPAIRED).values("pk")
+    own = Entry.objects.filter(answer__in=answer_ids).values("pk")
+    found = Entry.objects.filter(pk__in=firsts.union(repaired, own))
+    return _with_decisions(list(found.order_by("pk")))
+
+
+def _with_decisions(entries: list[Entry]) -> list[Entry]:
+    decisions = fetch_by_id(Decision, {entry.decision_id for entry in entries if entry.decision_id})
+    for entry in entries:
+        if entry.decision_id:
+            entry.decision = decisions[entry.decision_id]
+    return entries
 
 
 def _citations_of(claims: list[Claim], answer_ids: set[int]) -> Iterable[Citation]:
@@ -230,8 +256,12 @@ def assemble(
     entries: Iterable[Entry],
 ) -> list[Standing]:
     by_request: dict[int, list[Entry]] = defaultdict(list)
+    rewrites: dict[int, Decision] = {}
     for entry in entries:
         by_request[entry.request_key].append(entry)
+        if entry.decision and entry.decision.rewrites_claim:
+            earlier = rewrites.get(entry.claim_key, entry.decision)
+            rewrites[entry.claim_key] = max(earlier, entry.decision, key=_precedence)
     standings = {a.pk: Standing(a, [], [], [], by_request[a.request_key]) for a in answers}
     chunks_by_id: dict[int | None, Chunk] = {}
     for chunk in chunks:
@@ -245,30 +275,24 @@ def assemble(
         answer = standings[claim.answer_id].answer
         cited = [Cited(answer, claim, citation) for citation in by_claim[claim.pk] or [None]]
         key = keys.claim_key(answer.request_key, claim.text)
-        standings[answer.pk].claims.append(ClaimStanding(claim, key, cited))
+        standings[answer.pk].claims.append(ClaimStanding(claim, key, cited, rewrites.get(key)))
     for verdict in verdicts:
         standings[verdict.answer_id].verdicts.append(verdict)
     for standing in standings.values():
-        _distribute(standing)
+        _distribute_verdicts(standing)
+    for entry in chain.from_iterable(by_request.values()):
+        if (own := standings.get(entry.answer_id)) and (one := own.cited_of(entry)):
+            one.entries.append(entry)
     return list(standings.values())
 
 
-def _distribute(standing: Standing) -> None:
+def _distribute_verdicts(standing: Standing) -> None:
     by_citation = {cited.citation.pk: cited for cited in standing if cited.citation}
     for verdict in standing.verdicts:
         if verdict.citation_id:
             by_citation[verdict.citation_id].verdicts.append(verdict)
         elif verdict.imported:
             standing.claims[0].cited[0].verdicts.append(verdict)
-    rewrites: dict[int, Decision] = {}
-    for entry in standing.entries:
-        if entry.answer_id == standing.answer.pk and (cited := standing.cited_of(entry)):
-            cited.entries.append(entry)
-        if entry.decision and entry.decision.rewrites_claim:
-            earlier = rewrites.get(entry.claim_key, entry.decision)
-            rewrites[entry.claim_key] = max(earlier, entry.decision, key=_precedence)
-    for claim in standing.claims:
-        claim.rewrite = rewrites.get(claim.key)
 
 
 def _precedence(decision: Decision) -> tuple[bool, int]:

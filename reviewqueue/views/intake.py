@@ -11,8 +11,16 @@ from reviewqueue.exports import EXPORTS
 from reviewqueue.forms.intake import ReadingForm, UploadForm
 from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Upload
-from reviewqueue.queries.intake import hints_with_surfaces, preview_of, upload_for, uploads_of
-from reviewqueue.queries.paging import pages
+from reviewqueue.queries.intake import (
+    corrected_by,
+    hints_with_surfaces,
+    in_shadow_mode,
+    preview_of,
+    refused_lines,
+    upload_for,
+    uploads_of,
+    waiting_for_judge,
+)
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
 from reviewqueue.views.responses import download, part
@@ -40,19 +48,30 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
         "upload": upload,
         "signs": signs,
         "hints": hints_with_surfaces(signs),
+        "in_shadow_mode": in_shadow_mode(upload.surfaces),
+        "waiting_for_judge": waiting_for_judge(upload.surfaces),
         "refusals": upload.refusals.defer("line").order_by("pk")[:_SHOWN_REFUSALS],
     }
     return render(request, part(request, "intake/upload.html", "progress"), context)
 
 
 def _preview(request: Request, upload: Upload) -> HttpResponse:
-    preview = preview_of(upload)
-    form = ReadingForm(preview, request.POST or None)
-    if form.is_valid():
-        preview = preview_of(upload, **form.options)
-        if "start" in request.POST and preview.ask_day_order and "order" in form.fields:
+    understood = preview_of(upload)
+    earlier = None if request.POST or upload.options else corrected_by(upload, understood.headers)
+    form = (
+        ReadingForm(understood, request.POST)
+        if request.POST
+        else ReadingForm.filled_in(understood, (earlier or upload).options)
+    )
+    is_as_understood = not any(form.options.values()) and form.options["day_first"] is None
+    preview = understood if is_as_understood else preview_of(upload, **form.options)
+    if preview.ask_day_order:
+        form.ask_order(preview.ambiguous_date)
+    if request.POST and form.is_valid():
+        uploads.keep_choices(upload, request.user, form.options, understood.headers)
+        if "start" in request.POST and preview.ask_day_order:
             form.add_error("order", "Say which comes first, so that no date is guessed.")
-        elif "start" in request.POST and (preview.records or not preview.problem):
+        elif "start" in request.POST and preview.records:
             uploads.start(upload, request.user, form.options)
             return redirect(upload)
     signs = SurfaceSigns()
@@ -60,7 +79,7 @@ def _preview(request: Request, upload: Upload) -> HttpResponse:
         if isinstance(record, Read):
             signs.add(record.answer)
     context = {"upload": upload, "form": form, "preview": preview, "signs": signs}
-    return render(request, "intake/preview.html", context)
+    return render(request, "intake/preview.html", context | {"earlier": earlier})
 
 
 @requires(Right.IMPORT, POST)
@@ -71,9 +90,7 @@ def discard_upload(request: Request, pk: int) -> HttpResponse:
 
 @requires(Right.IMPORT)
 def refused_records(request: Request, pk: int) -> StreamingHttpResponse:
-    refusals = upload_for(request.user, pk).refusals.all()
-    lines = (bytes(refusal.line) for page in pages(refusals) for refusal in page)
-    return download(lines, "refused", "jsonl")
+    return download(refused_lines(upload_for(request.user, pk)), "refused", "jsonl")
 
 
 @requires(Right.EXPORT)

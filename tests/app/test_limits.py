@@ -51,6 +51,7 @@ OVER = {
     "chunks": ("chunks", lambda: lines(answer(chunks=[f"Text {n}" for n in range(2_001)]))),
     "citations": ("citations", lambda: lines(answer(claims=_CITING))),
     "markers": ("citations", lambda: lines(answer("It is so [1]. " * 200_000))),
+    "claims": ("claims", lambda: lines(answer("It was 12. " * 50_000))),
     "nesting": ("nesting", lambda: b'{"claim": "A.", "deep": ' + b"[" * MB + b"]" * MB + b"}\n"),
 }
 

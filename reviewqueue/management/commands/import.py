@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from citations.formats import FormatError, refused_line
+from citations.formats.unparsed import self_contained
 from citations.records import Reading
 from reviewqueue.actions import intake
 from reviewqueue.errors import RefusedError
 from reviewqueue.management import base, files, reading
-from reviewqueue.models import Job
+from reviewqueue.queries.intake import in_shadow_mode, waiting_for_judge
 
 
 class Command(base.Command):
@@ -42,6 +43,7 @@ class Command(base.Command):
     def _import(
         self, name: str, options: dict[str, Any], total: intake.Tally, refused: IO[bytes] | None
     ) -> bool:
+        read_with, before = files.options_of(options), sum(total.counts.values())
         try:
             with files.records_in(name, options, self.console, stateless=False) as records:
                 for tally in intake.take_in(records, None, dict(options["column"])):
@@ -49,9 +51,13 @@ class Command(base.Command):
                     for bad in tally.refusals:
                         self.say(f"{name}, {bad.place}: {bad.message}")
                         if refused:
-                            refused.write(refused_line(bad.place, bad.field, bad.message, bad.raw))
+                            record = self_contained(bad.raw, read_with)
+                            refused.write(refused_line(bad.place, bad.field, bad.message, record))
         except FormatError as error:
             self.say(f"{name}: {error}")
+            return False
+        if sum(total.counts.values()) == before:
+            self.say(f"{name}: The file has no records.")
             return False
         return True
 
@@ -70,8 +76,10 @@ class Command(base.Command):
         if total.own_reasons:
             codes = ", ".join(sorted(total.own_reasons))
             self.say(f"Kept your own reason codes, each as a group: {codes}")
-        if total.added and (owed := Job.objects.filter(kind="judge").count()):
+        if total.added and (owed := waiting_for_judge(total.surfaces)):
             self.say(f"Answers waiting for the judge: {owed:,}. `serve` or `work` will judge them.")
+        for name in in_shadow_mode(total.surfaces) if total.added else ():
+            self.say(f"{name} is in shadow mode, so its failures are counted and none is queued.")
         words = ", ".join(f"{count:,} {name}" for name, count in total.counts.items())
         if total.duplicates == 1:
             words = words.replace("duplicates", "duplicate")
