@@ -15,9 +15,9 @@ PAUSE = timedelta(minutes=10)  # Between two mails to one user, since anybody ma
 def ask(name_or_address: str) -> None:
     """Says nothing of whether there is such a user."""
     named = Q(username__iexact=name_or_address) | Q(email__iexact=name_or_address)
-    recent = Event.objects.filter(created_at__gt=timezone.now() - PAUSE)
-    for user in User.objects.filter(named, is_active=True).exclude(email="").select_for_update():
-        summary = f"Somebody asked to mail {user} a password link"
-        if not recent.filter(topic=Event.Topic.ACCOUNTS, summary=summary).exists():
-            jobs.enqueue(JOB, Job.Lane.OUTBOUND, {"user_id": user.pk})
-            history.log(Event.Topic.ACCOUNTS, summary, None)
+    now = timezone.now()
+    reachable = User.objects.filter(named, is_active=True).exclude(email="")
+    for user in reachable.exclude(reset_asked_at__gt=now - PAUSE).select_for_update():
+        User.objects.filter(pk=user.pk).update(reset_asked_at=now)
+        jobs.enqueue(JOB, Job.Lane.OUTBOUND, {"user_id": user.pk})
+        history.log(Event.Topic.ACCOUNTS, f"Somebody asked to mail {user} a password link", None)

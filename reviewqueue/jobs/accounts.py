@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
 from reviewqueue.actions import password_resets
 from reviewqueue.actions.accounts import RESET_LIFETIME, make_link
+from reviewqueue.jobs import mail
 from reviewqueue.models import AccessLink, User
 from reviewqueue.queries.accounts import can_mail_links
 
@@ -22,12 +22,8 @@ def mail_reset(user_id: int) -> None:
         "link": settings.SITE_URL + make_link(AccessLink.Purpose.RESET_PASSWORD, user),
         "minutes": RESET_LIFETIME.seconds // 60,
     }
-    EmailMessage(
-        "[reviewqueue] Set a new password",
-        render_to_string("accounts/reset.txt", context),
-        to=[user.email],
-        headers={"Auto-Submitted": "auto-generated"},
-    ).send()
+    body = render_to_string("accounts/reset.txt", context)
+    mail.send("[reviewqueue] Set a new password", body, user.email)
 
 
 HANDLERS: dict[str, Callable[..., None]] = {password_resets.JOB: mail_reset}

@@ -1,9 +1,9 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.core.mail import send_mail
 
 from reviewqueue.actions import cause_links, cause_returns, notices
+from reviewqueue.jobs import mail
 from reviewqueue.models.notices import Notice
 from reviewqueue.queries.cause_rules import LINKING_JOB
 from reviewqueue.queries.owners import unread
@@ -27,12 +27,11 @@ def mail_notice(notice_id: int) -> None:
     title = "".join(c if c.isprintable() else " " for c in printable(cause.title))
     link = settings.SITE_URL + cause.get_absolute_url()
     where = link if settings.SITE_URL else f"Find it in reviewqueue under Causes, as #{cause.pk}."
-    send_mail(
+    mail.send(
         # Mail programs would decode a title that looks like an encoded header.
         f"[reviewqueue] {notice.get_event_display()}: {title.replace('=?', '= ?')}",
         f"{_SAID[notice.event]}\n\n{title}\n\n{where}\n",
-        None,
-        [notice.user.email],
+        notice.user.email,
     )
     notices.mark_mailed(notice)
 

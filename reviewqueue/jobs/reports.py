@@ -5,12 +5,12 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
 from reviewqueue.actions import subscriptions
+from reviewqueue.jobs import mail
 from reviewqueue.jobs.waiting import WaitError
 from reviewqueue.models.reports import Subscription
 from reviewqueue.queries.reports import definitions, rows, weekly
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 _INTO_MONDAY = timedelta(hours=7)  # Leaves the night for Sunday's answers to arrive and be judged.
 _RETRY_SECONDS = 900
+_RETRYING = "it is tried again every 15 minutes"
 
 
 def mail_report(subscription_id: int) -> None:
@@ -36,18 +37,22 @@ def mail_report(subscription_id: int) -> None:
 
 def _send(subscription: Subscription, week: Week) -> None:
     if not settings.EMAIL_HOST:  # Django would try this machine's own port.
-        subscriptions.note_trouble(subscription, "no mail server is set")
+        subscriptions.note_trouble(subscription, f"no mail server is set; {_RETRYING}")
         raise WaitError(_RETRY_SECONDS)
     try:
-        _message(subscription, week).send()
+        refusal = _mail(subscription, week)
     except OSError as error:  # Every SMTP error is one.
         logger.warning("The weekly report was not mailed (%s)", type(error).__name__)
-        subscriptions.note_trouble(subscription, type(error).__name__)
+        subscriptions.note_trouble(subscription, f"{type(error).__name__}; {_RETRYING}")
         raise WaitError(_RETRY_SECONDS) from None
-    subscriptions.note_sent(subscription, week)
+    if refusal:
+        trouble = f"the mail server refused it with {refusal}; the next report is tried on Monday"
+        subscriptions.note_trouble(subscription, trouble)
+    else:
+        subscriptions.note_sent(subscription, week)
 
 
-def _message(subscription: Subscription, week: Week) -> EmailMessage:
+def _mail(subscription: Subscription, week: Week) -> int | None:
     report = weekly.build(weekly.chosen_surfaces(subscription.user), [week])
     lines = list(report.lines())
     if len(lines) > 1:
@@ -66,16 +71,13 @@ def _message(subscription: Subscription, week: Week) -> EmailMessage:
         "link": settings.SITE_URL and f"{settings.SITE_URL}{reverse('report')}?week={week}",
     }
     warning = " (with a warning)" if any(line.has_gone_soft for line in lines) else ""
-    message = EmailMessage(
+    table = f"weekly-report-{week}.csv", b"".join(rows.table(report, "csv")), "text/csv"
+    return mail.send(
         f"Citation report for {week}{warning}",
         render_to_string("reports/mail.txt", context),
-        to=[subscription.address],
-        headers={"Auto-Submitted": "auto-generated"},
+        subscription.address,
+        *([table] if lines else []),
     )
-    if lines:
-        table = b"".join(rows.table(report, "csv"))
-        message.attach(f"weekly-report-{week}.csv", table, "text/csv")
-    return message
 
 
 HANDLERS: dict[str, Callable[..., None]] = {subscriptions.JOB: mail_report}

@@ -14,6 +14,7 @@ class User(AbstractUser):
     role = models.CharField(max_length=10, choices=Role, default=Role.REVIEWER)
     limited = models.BooleanField(default=False)  # To `surfaces`.
     surfaces = models.ManyToManyField(Surface, blank=True, related_name="+")
+    reset_asked_at = models.DateTimeField(null=True, blank=True)  # For a mailed password link.
 
     REQUIRED_FIELDS = ["role"]
 
