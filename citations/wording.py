@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from citations.claims.stops import boundaries
 from citations.markers import Handles, find_markers
+from citations.normalise import normalise
 from citations.numbers import missing_quantities
 from citations.numbers.quantities import quantities
 from citations.prose.masking import blank
@@ -27,6 +28,7 @@ _LINE_START = re.compile(r"\n(?![a-z])")
 _JOINS = re.compile(r"[ \u00a0/‑-]*")
 _WINDOW = 2000
 _BEST_WINDOWS = 3
+_MOST_CLUES = 100
 
 
 def lacking(claim: str, passage: str) -> list[Span]:
@@ -35,10 +37,15 @@ def lacking(claim: str, passage: str) -> list[Span]:
     missing = [Span(n.start, n.end) for n in missing_quantities(claim, [passage])]
     text = blank(text, (Span(n.start, n.end) for n in quantities(claim)))
     words = [(word.span(), key) for word in _WORD.finditer(text) if (key := _key(word[0]))]
-    held = _keys_among(passage, {key for _, key in words})
+    wanted = {key for _, key in words}
+    held = _keys_among(passage, wanted)
+    if "\\" in passage or "&" in passage:  # A log may have escaped its line ends and accents.
+        held |= _keys_among(normalise(passage), wanted)
     missing += [Span(*span) for span, key in words if key not in held]
-    for run in _RUN.finditer(text):
-        missing += _lacking_characters(run, passage)
+    runs = list(_RUN.finditer(text))
+    pieces = {*passage, *_pairs(passage)} if runs else set()
+    for run in runs:
+        missing += _lacking_characters(run, pieces)
     return _merged(claim, missing)
 
 
@@ -46,11 +53,11 @@ def closest_sentence(claim: str, passage: str) -> Span | None:
     """The passage's sentence that shares most with the claim, or None if none shares anything."""
     text = _content(claim)
     keys = {key for word in _WORD.findall(text) if (key := _key(word))}
-    pairs = {a + b for run in _RUN.findall(text) for a, b in pairwise(run)}
+    pairs = _pairs(text)
     shared = {}
     for span in _candidates(passage, keys | pairs):
         sentence = passage[span.start : span.end]
-        shared[span] = _keys_among(sentence, keys) | {pair for pair in pairs if pair in sentence}
+        shared[span] = _keys_among(sentence, keys) | (pairs and pairs & _pairs(sentence))
     # A word that most sentences have says little about which one is meant.
     counts = Counter(key for found in shared.values() for key in found)
     scores = {
@@ -59,6 +66,11 @@ def closest_sentence(claim: str, passage: str) -> Span | None:
         if found
     }
     return max(scores, key=lambda span: (scores[span], -span.start), default=None)
+
+
+def _pairs(text: str) -> set[str]:
+    """Of neighbouring characters, in the scripts that have no spaces."""
+    return {a + b for run in _RUN.findall(text) for a, b in pairwise(run)}
 
 
 def _content(claim: str) -> str:
@@ -90,13 +102,13 @@ def _keys_among(text: str, wanted: set[str]) -> set[str]:
     return wanted.intersection(map(_key, words))
 
 
-def _lacking_characters(run: re.Match[str], passage: str) -> Iterator[Span]:
+def _lacking_characters(run: re.Match[str], held: set[str]) -> Iterator[Span]:
     """Without spaces to go by, a character is there if it is there with a neighbour."""
     text = run[0]
     for index, character in enumerate(text):
         pairs = [text[i : i + 2] for i in (index - 1, index) if 0 <= i < len(text) - 1]
         pairs = [pair for pair in pairs if not _PARTICLES.search(pair)] or [character]
-        if not _PARTICLES.match(character) and not any(pair in passage for pair in pairs):
+        if not _PARTICLES.match(character) and held.isdisjoint(pairs):
             yield Span(run.start() + index, run.start() + index + 1)
 
 
@@ -116,9 +128,11 @@ def _candidates(passage: str, keys: set[str]) -> Iterator[Span]:
         yield from _sentences(passage, 0, len(passage))
         return
 
+    clues = sorted(keys)[:: len(keys) // _MOST_CLUES + 1]
+
     def promise(start: int) -> int:
         window = passage[start : start + _WINDOW].lower()
-        return sum(key in window for key in keys)
+        return sum(clue in window for clue in clues)
 
     for start in heapq.nlargest(_BEST_WINDOWS, range(0, len(passage), _WINDOW // 2), key=promise):
         end = start + _WINDOW

@@ -25,7 +25,7 @@ _BY_REASON = {
     "not_in_prompt": Suspicion(
         "truncation", "The chunk was retrieved, then left out of the prompt."
     ),
-    "span_not_in_prompt": Suspicion("truncation", "Only part of the chunk reached the prompt."),
+    "span_not_in_prompt": Suspicion("truncation", "The chunk did not reach the prompt as it was."),
     "stale_version": Suspicion("stale_index", "The cited version is not the one retrieved."),
     "fabricated_source": Suspicion("generation", "The model invented the id."),
     "quote_mismatch": Suspicion("generation", "The model altered or invented the quote."),

@@ -69,7 +69,7 @@ def _locate_chunk(gate: ProvenanceGate, citation: Citation, quote: Quote | None)
     if quote and not in_chunk and (gate.context.outside(quote) or _is_held(gate, quote)):
         return Found.NOTHING, [], [], None
     sighting = gate.lookout.sight(index, quote if in_chunk else None, in_chunk)
-    cuts = _cuts(sighting, len(text), gate.context)
+    cuts = _cuts(sighting, len(text), gate)
     if quote and in_chunk and sighting.span_runs:
         return Found.SPAN, _quoted(quote, sighting, gate.context), cuts, sighting.label
     if sighting.runs:
@@ -107,15 +107,15 @@ def _quoted(quote: Quote, sighting: Sighting, context: Context) -> list[Span]:
     return [Span(run.at, run.until) for run in longest] or runs
 
 
-def _cuts(sighting: Sighting, length: int, context: Context) -> list[Mark]:
+def _cuts(sighting: Sighting, length: int, gate: ProvenanceGate) -> list[Mark]:
     if sighting.is_whole or not sighting.runs:
         return []
-    runs, cuts = sighting.runs, []
+    runs, cuts, context = sighting.runs, [], gate.context
     if runs[0].start:
         message_index, (start, _) = _mark(context, runs[0].at, runs[0].until)
         cuts.append(Mark(message_index, Span(start, start)))
     for run, resumes in zip(runs, [*(run.start for run in runs[1:]), length], strict=True):
-        if run.end < resumes:
+        if run.end < resumes and (resumes < length or not gate.lookout.goes_on(run)):
             cuts.append(_mark(context, run.until, run.until))
     return cuts
 

@@ -13,7 +13,7 @@ def what_was_lost(name: str, text: str, seen: Seen, has_quote: bool) -> str:
     if not seen.unseen:
         return f"Chunk {name} was rewritten in the prompt, with words added or moved{ending}"
     start, end = seen.unseen[0]
-    if len(seen.unseen) == 1 and end == len(text):
+    if len(seen.unseen) == 1 and end == len(text) and not seen.is_rewritten:
         where = f"after “{_last_words(text, start)}” ({start:,} of {len(text):,} characters)"
         return f"Chunk {name} was cut off {where}{ending}"
     if start == 0:

@@ -1,8 +1,9 @@
 """What the model saw of one chunk."""
 
+import re
 from typing import NamedTuple
 
-from citations.normalise import Mapped
+from citations.normalise import UNSPACED, Mapped, normalise
 from citations.provenance.alignment import Run, is_whole
 from citations.provenance.context import Context
 from citations.provenance.layout import Layout
@@ -14,6 +15,10 @@ from citations.provenance.words import HAS_WORD
 from citations.records import Span
 
 _ECHO_MARGIN = 8  # An echo of a quote may match a little of the text round it by chance.
+_MOST_CHUNKS_COMPARED = 200
+_CARRIES_ON = re.compile(
+    rf"(?!.{{0,24}}(?:[:：]|runcat))[,，]? ?(?:(?:[^\W_]{{1,30}},? ){{2}}[^\W_]|[{UNSPACED}]{{6}})"
+)
 _LONGEST_REWRITE = 300
 
 
@@ -99,7 +104,18 @@ class Lookout:
             done, previous = end, run
         if HAS_WORD.search(original, done):
             unseen.append(Span(done, len(original)))
+            is_rewritten |= previous is not None and self.goes_on(previous)
         return Seen("".join(parts), tuple(unseen), is_rewritten)
+
+    def goes_on(self, run: Run) -> bool:
+        """Whether other words carry the run's sentence on, so that it was not simply cut there."""
+        part, span = self._context.to_original(run.until, run.until)
+        if not (found := _CARRIES_ON.match(part.original, span.end)):
+            return False
+        words = normalise(found[0])
+        chunks = range(min(len(self._retrieved.chunks), _MOST_CHUNKS_COMPARED))
+        is_the_next = any(self._retrieved.text(index).startswith(words) for index in chunks)
+        return not is_the_next and not self._context.in_question(run.until + 1, run.until + 2)
 
     def _between(self, run: Run, following: Run) -> str:
         between = self._context.text[run.until : following.at]

@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from reviewqueue import locks
-from reviewqueue.models import Entry, Skip, User
+from reviewqueue.models import Answer, Entry, Skip, User
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.queries.queue import next_in_turn, open_on_claim, with_claim
 from reviewqueue.roles import Right
@@ -64,11 +64,11 @@ def _hold_locked(pk: int, request_key: int, reviewer: User) -> Entry | None:
 
 
 @transaction.atomic
-def skip(entry: Entry, reviewer: User) -> None:
-    """Release the entry, and put it last for this reviewer."""
+def skip(entry: Entry, reviewer: User, note: str = "") -> None:
+    """Release the entry, and put it last for this reviewer. The note is there when it returns."""
     reviewer.require(Right.DECIDE)
     locks.lock_requests([entry.request_key])
     open_on_claim(entry).filter(holder=reviewer).update(holder=None, held_until=None)
-    Skip.objects.update_or_create(
-        entry=entry, reviewer=reviewer, defaults={"skipped_at": timezone.now()}
-    )
+    is_erased = Answer.objects.filter(pk=entry.answer_id).exclude(erased_at=None).exists()
+    kept = {"skipped_at": timezone.now(), "note": "" if is_erased else note}
+    Skip.objects.update_or_create(entry=entry, reviewer=reviewer, defaults=kept)

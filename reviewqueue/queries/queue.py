@@ -13,9 +13,9 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from citations.reasons import REASONS, Family, Reason, describe
-from reviewqueue.models import Decision, Entry, ReasonOwner, User
+from reviewqueue.models import Decision, Entry, ReasonOwner, Skip, User
 from reviewqueue.models.queue import DecisionQuerySet
-from reviewqueue.queries.accounts import first_admin
+from reviewqueue.queries.accounts import first_admin, possible_owners
 from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import EntryFilter
 
@@ -118,7 +118,7 @@ def by_family(found: list[Group]) -> list[FamilyGroups]:
 def reason_owners() -> dict[str, User | None]:
     """By reason code. A reason that nobody was named for belongs to the first admin."""
     admin = first_admin()
-    named = ReasonOwner.objects.filter(owner__is_active=True).select_related("owner")
+    named = ReasonOwner.objects.filter(owner__in=possible_owners()).select_related("owner")
     return defaultdict(lambda: admin, {row.reason: row.owner for row in named})
 
 
@@ -132,6 +132,20 @@ def not_held_against(user: User) -> Q:
     return Q(holder=None) | Q(holder=user) | Q(held_until__lte=timezone.now())
 
 
+def _not_skipped_by(reviewer: User) -> RawSQL:
+    return RawSQL(_NOT_SKIPPED, [reviewer.pk], BooleanField())
+
+
+def skip_of(entry: Entry, reviewer: User) -> Skip | None:
+    skips = fetch(Skip, "entry_id", [entry.pk])
+    return next((skip for skip in skips if skip.reviewer_id == reviewer.pk), None)
+
+
+def has_only_skipped(reviewer: User, wanted: EntryFilter) -> bool:
+    free = wanted.but(status="open").entries(reviewer).filter(not_held_against(reviewer))
+    return not free.filter(_not_skipped_by(reviewer)).exists()
+
+
 def next_in_turn(
     reviewer: User, wanted: EntryFilter, without: Collection[int] = (), lock: bool = False
 ) -> list[tuple[int, int]]:
@@ -143,7 +157,7 @@ def next_in_turn(
     if without:
         entries = entries.exclude(pk__in=without)
     free = entries.filter(not_held_against(reviewer)).values_list("pk", "request_key")
-    unskipped = free.filter(RawSQL(_NOT_SKIPPED, [reviewer.pk], BooleanField()))
+    unskipped = free.filter(_not_skipped_by(reviewer))
     own = [entry for entry in fetch(Entry, "holder_id", [reviewer.pk]) if entry.is_held]
     if own and (fitting := dict(unskipped.filter(pk__in=[entry.pk for entry in own]))):
         # Sorted here: with an ORDER BY, the database walks the whole queue for these few rows.

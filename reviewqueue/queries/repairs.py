@@ -5,11 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz.distance import Postfix, Prefix
-
-from citations import explain, records, repairs
+from citations import records, repairs
 from reviewqueue.choices import Choice
-from reviewqueue.highlights import marked
+from reviewqueue.highlights import changed
 from reviewqueue.models import Answer, Chunk, Decision, Entry, Outcome, Repair, User
 from reviewqueue.queries.evidence import chunks_of, claims_of, prompt_of
 from reviewqueue.queries.exports import Row, decision_row, moment
@@ -154,13 +152,20 @@ def preview(entry: Entry, choice: Choice, chunk: Chunk | None) -> Preview:
     handle = _handle(chunk, choice.source.strip())
     draft.add(entry, choice.repair, choice.claim.strip(), handle, chunk)
     after = draft.read()
-    changed = explain.find_quote(choice.claim.rstrip(".!? "), after.text) if choice.claim else ()
-    if not changed:
-        start = Prefix.similarity(before.text, after.text)
-        same_end = Postfix.similarity(before.text[start:], after.text[start:])
-        changed = (records.Span(start, len(after.text) - same_end),)
-    marks = {"closest": [span for span in changed if span.start < span.end]}
-    return Preview(marked(after.text, marks, _PREVIEW), after.unplaced == before.unplaced)
+    html = changed(before.text, after.text, _PREVIEW, choice.repair in (Repair.DROP, Repair.UNCITE))
+    return Preview(html, after.unplaced == before.unplaced)
+
+
+def as_repaired(request_key: int, size: int = 12_000) -> Preview | None:
+    """The answer after all its repairs, if it has any and is not erased."""
+    if not (made := standing_repairs(request_key)):
+        return None
+    standings = records_of(request_key)
+    if standings[0].answer.erased_at:
+        return None
+    draft = Draft(standings)
+    original, repaired = draft.original, draft.add_decisions(made).read()
+    return Preview(changed(original, repaired.text, size), not repaired.unplaced)
 
 
 def repair_rows(user: User) -> Iterator[Row]:

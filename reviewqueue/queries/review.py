@@ -203,6 +203,11 @@ class Review:
         return marked(text, {"closest": spans}, _SNIPPET)
 
     @property
+    def lead_in(self) -> str:
+        span = self.cited.claim.span if self.cited else None
+        return explain.lead_in(self.answer.text, Span(*span)) if span else ""
+
+    @property
     def offered(self) -> list[Chunk]:
         return self.standing.chunks[:MOST_LISTED]
 

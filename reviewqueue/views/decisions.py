@@ -14,8 +14,10 @@ from reviewqueue.views.responses import page_of, whole_number
 
 @requires(Right.DECIDE)
 def find_causes(request: Request) -> HttpResponse:
-    found = causes.search(request.user, request.GET.get("find", ""))
-    context = {"causes": found, "chosen_cause": str(found[0].pk) if found else "", "searched": True}
+    text = request.GET.get("find", "")
+    found = causes.search(request.user, text)
+    chosen = str(found[0].pk) if found else ""
+    context = {"causes": found, "chosen_cause": chosen, "searched": True, "found": text}
     return render(request, "review/picker.html#results", context)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django_htmx.http import HttpResponseClientRedirect, push_url, reswap, retarget
@@ -14,10 +14,10 @@ from reviewqueue.actions.answer_audits import audit_again
 from reviewqueue.choices import Choice
 from reviewqueue.errors import RefusedError
 from reviewqueue.forms.decisions import DecisionForm
-from reviewqueue.models import Decision, Entry, Repair
+from reviewqueue.models import Decision, Entry, Outcome, Repair
 from reviewqueue.queries import answer_audits, bulk, queue, rechecks, repairs
 from reviewqueue.queries.filters import EntryFilter
-from reviewqueue.queries.review import MOST_LISTED, Review
+from reviewqueue.queries.review import Review
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
 from reviewqueue.views.bulk import tell
@@ -55,7 +55,10 @@ def upcoming(request: Request, pk: int) -> HttpResponse:
 
 
 @requires(Right.DECIDE, POST)
-def decide(request: Request, pk: int) -> HttpResponse:
+def decide(request: Request, pk: int) -> HttpResponseBase:
+    """Its form also skips, so that the note goes along without JavaScript."""
+    if passing := {"skip": skip, "judge": judge_again}.get(request.POST.get("action", "")):
+        return passing(request, pk)
     entry, form = queue.entry_for(request.user, pk), DecisionForm(request.POST)
     wanted = _filter(request, entry)
     try:
@@ -75,6 +78,16 @@ def decide(request: Request, pk: int) -> HttpResponse:
     if wanted.status == "open" and entry.state != Entry.State.ESCALATED:
         return _advance(request, wanted, made)
     return _go_to(request, queue.entry_for(request.user, pk), wanted)
+
+
+@requires(Right.DECIDE)
+def dropping(request: Request, pk: int) -> HttpResponse:
+    """The answer without the claim, and without the citation. Asked for as the panel opens."""
+    entry = queue.entry_for(request.user, pk)
+    ways = {Repair.DROP: entry.claim_id, Repair.UNCITE: entry.citation_id}
+    choices = [Choice(Outcome.REPAIR, repair=way) for way, applies in ways.items() if applies]
+    context = {"entry": entry, **{it.repair: repairs.preview(entry, it, None) for it in choices}}
+    return render(request, part(request, "review/dropping.html", "previews"), context)
 
 
 @requires(Right.DECIDE, POST)
@@ -99,7 +112,7 @@ def poll_check(request: Request, pk: int) -> HttpResponse:
 @requires(Right.DECIDE, POST)
 def skip(request: Request, pk: int) -> HttpResponse:
     entry = queue.entry_for(request.user, pk)
-    holds.skip(entry, request.user)
+    holds.skip(entry, request.user, request.POST.get("note", ""))
     return _advance(request, _filter(request, entry))
 
 
@@ -107,7 +120,7 @@ def skip(request: Request, pk: int) -> HttpResponse:
 def judge_again(request: Request, pk: int) -> HttpResponse:
     entry = queue.entry_for(request.user, pk)
     (judging.judge_again if entry.claim_id else audit_again)(entry, request.user)
-    holds.skip(entry, request.user)
+    holds.skip(entry, request.user, request.POST.get("note", ""))
     messages.info(request, f"The judge is being asked again about {entry}.")
     return _advance(request, _filter(request, entry))
 
@@ -189,6 +202,7 @@ def _evidence(
         "left": queue.count_up_to(left.exclude(pk=without.pk) if without else left, _MOST_COUNTED),
         "most_counted": _MOST_COUNTED,
         "history": queue.history_of(entry),
+        "repaired": entry.state == Entry.State.REPAIRED and repairs.as_repaired(entry.request_key),
         "audit": answer_audits.shown_for(shown.standing, shown.cited),
     }
 
@@ -205,9 +219,23 @@ def _screen(
     }
     if may_act:
         context |= picker(user, entry, more.get("typed"))
-        context["replacements"] = rechecks.replacements(entry)[: MOST_LISTED * 5]
+        context |= _taken_up_again(request, entry, wanted, context["history"])
     template = part(request, "review/entry.html", "screen")
     return render(request, template, context | more, status=status)
+
+
+def _taken_up_again(
+    request: Request, entry: Entry, wanted: EntryFilter, history: list[Decision]
+) -> dict[str, Any]:
+    """The note that the reviewer had written before their last skip or undo."""
+    user, skip = request.user, queue.skip_of(entry, request.user) if entry.is_open else None
+    own = (it for it in history if it.reviewer_id == user.pk and not it.reverses_id)
+    notes = [(it.made_at, it.note) for it in own if not it.stands]
+    notes += [(skip.skipped_at, skip.note)] if skip else []
+    return {
+        "earlier_note": max(notes)[1] if notes else "",
+        "has_only_skipped": skip is not None and queue.has_only_skipped(user, wanted),
+    }
 
 
 def _check(entry: Entry, choice: Choice, checked: rechecks.Recheck, polls: int) -> dict[str, Any]:
@@ -234,6 +262,7 @@ urlpatterns = [
     path("entries/<int:pk>/", entry_page, name="entry"),
     path("entries/<int:pk>/upcoming/", upcoming, name="upcoming"),
     path("entries/<int:pk>/decide/", decide, name="decide"),
+    path("entries/<int:pk>/dropping/", dropping, name="dropping"),
     path("entries/<int:pk>/check/", poll_check, name="poll-check"),
     path("entries/<int:pk>/skip/", skip, name="skip"),
     path("entries/<int:pk>/judge/", judge_again, name="judge-again"),

@@ -21,6 +21,8 @@
     });
   }
 
+  const searchIn = (panel) => (panel === document ? null : panel.querySelector("[type=search]"));
+
   function escape(event) {
     const panel = scope();
     if (panel.matches?.("details")) {
@@ -41,10 +43,12 @@
     // A key pressed while a decision is on its way would land on an entry nobody has read.
     if (document.querySelector(".htmx-request[data-blocks-keys]")) return;
     const target = targetOf(event.key.toLowerCase());
-    if (!target) return;
+    // Any other letter starts a search, so that the rest of the word presses no keys.
+    if (!target) return /^[\p{L}\d]$/u.test(event.key) && searchIn(scope())?.focus();
     event.preventDefault();
-    if (target.matches(TYPING)) target.focus();
-    else target.click();
+    if (!target.matches(TYPING)) return target.click();
+    target.focus();
+    if (target.matches("input")) target.select(); // What is typed replaces a suggestion.
   });
 
   document.addEventListener("click", (event) => {

@@ -65,7 +65,6 @@
   }, true);
 
   document.addEventListener("input", ({ target }) => {
-    if (target.dataset.picks) byId(target.dataset.picks).checked = true;
     // What was checked is no longer what would be saved.
     const save = target.closest("[data-enter]")?.querySelector("[data-saves]");
     if (!save) return;
@@ -77,13 +76,12 @@
   document.addEventListener("keydown", (event) => {
     const { target } = event;
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    if (!target.matches("input, textarea, select")) return;
+    if (!target.matches("input, textarea, select") || target.name === "find") return;
     const panel = target.closest("[data-enter]");
-    if (!panel && target.name !== "find" && !target.matches(".note")) return;
+    if (!panel && !target.matches(".note")) return;
     event.preventDefault();
     if (event.repeat) return;
-    if (target.name === "find") byId("causes").querySelector("input")?.focus();
-    else if (panel) byId(panel.dataset.enter).click();
+    if (panel) byId(panel.dataset.enter).click();
     else target.blur();
   });
 })();

@@ -1,12 +1,12 @@
 // Shows the next entry while a decision is being saved. The server's reply then replaces it.
 (() => {
-  const ADVANCING = ["accept", "drop", "uncite", "escalate"];
+  const ADVANCING = ["accept", "drop", "uncite", "escalate", "skip"];
   const screen = document.getElementById("screen");
   let shown = null;
 
   document.addEventListener("htmx:beforeSend", ({ target, detail }) => {
     const action = detail.requestConfig.formData.get("action");
-    const advances = target.id === "skip" || (target.id === "decide" && ADVANCING.includes(action));
+    const advances = target.id === "decide" && ADVANCING.includes(action);
     const template = document.querySelector("#upcoming > template");
     if (!advances || !template) return;
     const copy = template.content.firstElementChild.cloneNode(true);

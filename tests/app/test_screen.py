@@ -257,3 +257,11 @@ def test_a_source_that_is_only_an_address_shows_once_as_its_site(client, reviewe
     client.force_login(reviewer)
     page = client.get(entry.get_absolute_url()).text
     assert page.count(url) == 1 and ">shop.example</a>" in page
+
+
+def test_words_that_a_quote_only_moved_are_not_called_missing_from_the_passage(client, reviewer):
+    cited = {"chunk_id": "kb-1", "quote": "paid within 30 days of the warehouse arriving"}
+    [entry] = queued(answer(None, claims=[{"claim_text": "It is paid.", "citations": [cited]}]))
+    client.force_login(reviewer)
+    page = client.get(entry.get_absolute_url()).text
+    assert '<mark class="lacking"' in page and "not in the passage" not in page

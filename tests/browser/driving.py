@@ -45,3 +45,9 @@ def violations(page):
 
 def scrolls_sideways(page):
     return page.evaluate("document.documentElement.scrollWidth > window.innerWidth")
+
+
+def cuts_a_table(page):
+    page.evaluate("new Promise(requestAnimationFrame)")  # A resize is told with the next frame.
+    is_cut = "boxes => boxes.some(box => box.scrollWidth > box.clientWidth)"
+    return page.locator(".table").evaluate_all(is_cut)

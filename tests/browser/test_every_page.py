@@ -5,7 +5,7 @@ import pytest
 from reviewqueue.example import replay, story
 from reviewqueue.models import Cause, Upload, User
 from tests.app import routes
-from tests.browser.driving import scrolls_sideways, violations
+from tests.browser.driving import cuts_a_table, scrolls_sideways, violations
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -18,6 +18,7 @@ def faults(page, addresses):
         found += violations(page)
         page.set_viewport_size({"width": 360, "height": 740})
         found += [f"{address} scrolls sideways"] * scrolls_sideways(page)
+        found += [f"{address} has a table cut off"] * cuts_a_table(page)
     return found
 
 

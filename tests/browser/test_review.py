@@ -4,8 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from citations.reasons import REASONS
-from reviewqueue.models import Decision, Entry, Sample
+from reviewqueue.jobs import threads
+from reviewqueue.models import Decision, Entry, Job, Sample
 from tests.browser.reviewing import FAILING, decide, open_group, press, shown_entry
+from tests.judges.endpoint import BAD_KEY, OUTAGE, Say
 from tests.making import (
     PASSWORD,
     REFUNDS,
@@ -130,6 +132,18 @@ class TestChecking:
     def test_a_judge_that_has_not_answered_does_not_block_the_save(self, page):
         self.narrow(page, "Refunds are paid.")
         assert decide(page, ["Enter"], "Repaired").decision.recheck == "unchecked"
+
+    @pytest.mark.parametrize(
+        "trouble", [BAD_KEY, OUTAGE, Say("yes", delay=20)], ids=["refuses", "fails", "hangs"]
+    )
+    def test_a_judge_in_trouble_does_not_block_the_save(self, page, judge, trouble):
+        judge.script, asked = [trouble], len(judge.requests)
+        with threads.serving({Job.Lane.QUICK: 1}):
+            press(page, "r", "n", "Control+a", *"Refunds are paid.", "Enter")
+            wait_for(lambda: len(judge.requests) > asked)
+            expect(page.locator("#check-narrow [data-saves]")).to_be_visible()
+            assert decide(page, ["Enter"], "Repaired").decision.recheck == "unchecked"
+            judge.stop_waiting()
 
     def test_an_edit_after_the_check_is_checked_again(self, page):
         self.narrow(page, "Refunds are paid.")

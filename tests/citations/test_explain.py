@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citations.explain import Found, diff_quote, find_quote, locate_in_prompt
+import citations
+from citations.explain import Found, diff_quote, find_quote, lead_in, locate_in_prompt
 from citations.formats import parse_record
 from citations.normalise import normalise
+from citations.records import Span
 from tests.citations.faults import cases
 from tests.citations.templates import TEMPLATES
 from tests.citations.test_normalise import awkward_text
@@ -120,3 +122,39 @@ def test_a_failure_record_is_found_among_unknown_chunks(fields):
     record = {"claim": "It has slots.", "support": "no", "quote": "four slots", "prompt": PROMPT}
     view, read = view_of(record | fields)
     assert (view.found, read(view.marks)) == (Found.SPAN, ["four slots"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "before"),
+    [
+        ("The mill is old. It has a wheel.", "The mill is old."),
+        ("**The mill** has:\n\n- a door\n- It has a wheel.", "The mill has:"),
+        ("Parts:\n1. Outside\n   - a door\n   - It has a wheel.", "1. Outside"),
+        ("It has a wheel.", ""),
+    ],
+)
+def test_a_claims_lead_in_is_what_opens_its_list_or_stands_before_it(answer, before):
+    assert lead_in(answer, Span(answer.index("It has"), len(answer))) == before
+
+
+@pytest.mark.parametrize(
+    ("ending", "said"),
+    [
+        (" is closed every weekend, as noted.", "was rewritten"),
+        ("", "was cut off"),
+        (" […]", "was cut off"),
+        (" (the rest is truncated)", "was cut off"),
+        (" Bread is sold here.", "was cut off"),
+    ],
+)
+def test_a_chunk_is_called_cut_off_only_if_no_other_words_carry_it_on(ending, said):
+    start = "The mill grinds forty sacks of rye each day in winter and"
+    record = {
+        "prompt": f"[1] {start}{ending}\n[2] Other.",
+        "chunks": [f"{start} stands idle through all of August.", "Other.", "Bread is sold here."],
+        "answer": "It stands idle [1].",
+    }
+    assert said in citations.check(record)[0]["detail"]
+    answer = parse_record(record)
+    view = locate_in_prompt(answer, answer.claims[0].citations[0])
+    assert bool(view.cuts) == (said == "was cut off")

@@ -64,3 +64,7 @@ def test_highlights_are_ordered_and_inside_the_text(claim, passage):
     assert all(0 <= edge <= len(claim) for edge in edges)
     if span := closest_sentence(claim, passage):
         assert 0 <= span.start < span.end <= len(passage)
+
+
+def test_words_that_a_log_escaped_are_not_called_missing():
+    assert lacking("The café sells bread.", r"The caf&eacute; sells\nbread.") == []

@@ -100,6 +100,10 @@ class Endpoint:
     def script(self, script):
         self._script = script if callable(script) else list(script)
 
+    def stop_waiting(self):
+        """Ends every delay."""
+        self._closing.set()
+
     @property
     def environ(self):
         return {
