@@ -32,9 +32,10 @@ def subscribe(user: User, address: str) -> Subscription:
 
 
 @transaction.atomic
-def unsubscribe(user: User) -> None:
-    if _end(user):
+def unsubscribe(user: User) -> bool:
+    if was_subscribed := _end(user):
         history.log(Event.Topic.ACCOUNTS, "Stopped the weekly report", user)
+    return was_subscribed
 
 
 def _end(user: User) -> bool:

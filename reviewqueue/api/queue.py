@@ -65,6 +65,7 @@ def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
     return {
         **_listed(entry),
         **next(exports.entry_rows([entry])),
+        "created_at": exports.moment(entry.given_at),
         "suspect_detail": entry.suspect_detail or None,
         "history": [exports.decision_row(decision) for decision in queue.history_of(entry)],
     }
@@ -99,6 +100,7 @@ def _listed(entry: Entry) -> dict[str, Any]:
         "surface": entry.surface.name,
         "request_id": entry.request_id,
         "created_at": exports.moment(entry.given_at),
+        "dated": entry.dated,
         "claim": entry.excerpt,
         "chunk_id": entry.chunk_id or None,
         "model": entry.model or None,

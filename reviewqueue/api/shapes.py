@@ -8,6 +8,8 @@ from reviewqueue.choices import Choice, NewCause
 from reviewqueue.models import Cause, Outcome, Repair
 from reviewqueue.queries.filters import Id
 
+_DATED = "False if the record had no date, so that `created_at` is when it arrived"
+
 
 class Group(BaseModel):
     reason: str
@@ -35,6 +37,7 @@ class ListedEntry(BaseModel):
     surface: str
     request_id: str
     created_at: str
+    dated: bool = Field(description=_DATED)
     claim: str = Field(description="Its first 1,000 characters")
     chunk_id: str | None
     model: str | None
@@ -92,6 +95,7 @@ class Decision(BaseModel):
 
 
 class WholeEntry(FailureRecord):
+    dated: bool = Field(description=_DATED)
     state: str
     suspect: str | None
     suspect_detail: str | None

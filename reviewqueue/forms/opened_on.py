@@ -1,6 +1,6 @@
 """Forms that know what they were opened on, so that nobody saves over a colleague unawares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Generic, TypeVar, cast
@@ -110,7 +110,7 @@ class RowForm(OpenedOn, Generic[Row]):
             raise ConflictError("Not saved: this has just been removed.") from None
 
 
-def _marks(values: dict[str, Any]) -> str:
+def _marks(values: Mapping[str, Any]) -> str:
     return " ".join(_mark(name, value) for name, value in values.items())
 
 

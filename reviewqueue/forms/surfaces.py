@@ -35,6 +35,12 @@ class NewSurfaceForm(forms.Form):
     )
 
 
+class SurfaceNameForm(RowForm[Surface]):
+    name = Text(
+        max_length=100, help_text="Senders, filters and scripts can go on using the old one."
+    )
+
+
 class PolicyForm(RowForm[Surface]):
     mode = forms.ChoiceField(choices=Surface.Mode.choices, widget=forms.RadioSelect)
     high_stakes = forms.BooleanField(

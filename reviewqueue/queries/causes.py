@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, When
@@ -12,7 +12,7 @@ from django.utils import timezone
 from citations.reasons import Family, describe
 from reviewqueue import keys
 from reviewqueue.choices import NewCause
-from reviewqueue.models import Cause, Decision, Entry, Suspect, User
+from reviewqueue.models import Cause, Decision, Entry, Surface, Suspect, User
 from reviewqueue.models.causes import Conditions, Rule
 from reviewqueue.queries.accounts import first_admin, possible_owners
 from reviewqueue.queries.fetching import fetch
@@ -110,6 +110,11 @@ def version_of(cause: Cause) -> str:
     """Changes whenever anything does that a user can set."""
     own = [str(getattr(cause, field.attname)) for field in Cause._meta.concrete_fields]
     return keys.digest(own, [rule.columns for rule in cause.rules.order_by("pk")])
+
+
+def on_surface(found: QuerySet[Cause], surfaces: Iterable[Surface]) -> QuerySet[Cause]:
+    entries = Entry.objects.filter(Entry.STANDING, cause=OuterRef("pk"), surface__in=surfaces)
+    return found.filter(Exists(entries))
 
 
 def matching(user: User, text: str = "", state: str = "") -> QuerySet[Cause]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Count, Min, Q, QuerySet
 
 import judges
-from citations.verdicts import Support
+from citations.verdicts import USABLE_SUPPORT, Support
 from judges import base
 from judges.base import Judge, Pair, Thresholds, Version
 from reviewqueue import keys
@@ -32,6 +32,10 @@ def load_judge(name: str) -> Judge | None:
     if in_force := next((row for row in applied if not row.rolled_back_at), None):
         judge = judges.load(name, thresholds=Thresholds(in_force.yes, in_force.partial))
     return StoredScoresFirst(judge) if judge and applied else judge
+
+
+def has_answered(name: str) -> bool:
+    return Judgement.objects.filter(version__name=name, support__in=USABLE_SUPPORT).exists()
 
 
 def thresholds_of(version: Version) -> QuerySet[AppliedThreshold]:

@@ -34,12 +34,13 @@ def named_alike(name: str) -> list[Surface]:
     return list(Surface.objects.filter(pk__in=alike))
 
 
-def differing_in_case(user: User) -> list[list[Surface]]:
+def differing_in_case(user: User | None, among: Collection[str] | None = None) -> list[list[str]]:
     """Records name their surface exactly, so a sender's slip makes a second one."""
     groups = defaultdict(list)
-    for surface in surfaces_of(user):
-        groups[surface.name.casefold()].append(surface)
-    return [group for group in groups.values() if len(group) > 1]
+    for surface in surfaces_of(user) if user else Surface.objects.all():
+        groups[surface.name.casefold()].append(surface.name)
+    alike = (names for names in groups.values() if len(names) > 1)
+    return [names for names in alike if among is None or not set(names).isdisjoint(among)]
 
 
 def what_needs(surface: Surface) -> list[str]:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from django import template
+from django.utils.html import format_html
 
 from judges.statistics.intervals import Rate
 from judges.statistics.trends import Change
@@ -40,3 +41,12 @@ def duration(length: float | timedelta | None) -> str:
     unit, size = next((one for one in _UNITS if seconds >= 2 * one[1]), ("seconds", 1))
     count = seconds / size
     return f"{count:,.{0 if count >= 10 else 1 if count >= 0.1 else 2}f} {unit}"
+
+
+@register.simple_tag
+def counted(count: int, address: str, narrowed: str = "") -> str:
+    """A count that leads to what it counts. Zero leads nowhere."""
+    if not count:
+        return "0"
+    address += f"&{narrowed}" if narrowed else ""
+    return format_html('<a class="plain" href="{}">{}</a>', address, f"{count:,}")

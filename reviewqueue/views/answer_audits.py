@@ -5,13 +5,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from reviewqueue.actions import judges, surfaces
+from reviewqueue.actions import judges
 from reviewqueue.forms.answer_audits import AuditForm
 from reviewqueue.forms.fields import refusals_on
 from reviewqueue.models import Surface
 from reviewqueue.queries.answer_audits import auditor_name, progress
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
+from reviewqueue.views.surfaces import save_policy
 
 
 @requires(Right.ADMINISTER)
@@ -25,9 +26,7 @@ def audit_settings(request: Request, pk: int) -> HttpResponse:
     form = AuditForm(surface, request.POST or None)
     if form.is_valid():
         with refusals_on(form), form.unchanged():
-            saved = surfaces.set_policy(surface.name, request.user, form.cleaned_data)
-            told = "are audited" if saved.audit_answers else "are not audited"
-            messages.success(request, f"Saved. New answers of {surface} {told}.")
+            save_policy(request, surface, form.cleaned_data)
             return redirect("answer-audits")
     return render(request, "answer_audits/surface.html", {"form": form, "surface": surface})
 
@@ -36,7 +35,7 @@ def audit_settings(request: Request, pk: int) -> HttpResponse:
 def try_auditor(request: Request, pk: int) -> HttpResponse:
     name = auditor_name(_surface(request, pk))
     judges.ask_for_test(name, request.user)
-    messages.success(request, f"A worker will test {name}. Audits go on if it answers.")
+    messages.info(request, f"A worker will test {name}. Audits go on if it answers.")
     return redirect("answer-audits")
 
 

@@ -12,13 +12,16 @@ from reviewqueue.actions.proposals import escalate
 from reviewqueue.forms.causes import StateForm
 from reviewqueue.models import Cause
 from reviewqueue.queries import causes, owners
+from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.cause_page import overview
 from reviewqueue.queries.cause_summary import markdown
 from reviewqueue.queries.proposals import proposals
 from reviewqueue.queries.queue import TREND_DAYS
+from reviewqueue.queries.surfaces import present_name
 from reviewqueue.roles import Right
 from reviewqueue.views import cause_changes
 from reviewqueue.views.access import POST, Request, requires
+from reviewqueue.views.report_parts import asked
 from reviewqueue.views.responses import page_of, whole_number
 
 _SHOWN_PROPOSALS = 5
@@ -41,7 +44,15 @@ def owner_home(request: Request) -> HttpResponse:
 def cause_list(request: Request) -> HttpResponse:
     text, state = request.GET.get("q", ""), request.GET.get("state", "")
     found = causes.matching(request.user, text, state if state in Cause.State.values else "")
-    context = {"text": text, "state": state, "states": Cause.State.choices}
+    if surface := asked(request, "surface"):
+        found = causes.on_surface(found, surfaces_of(request.user, surface))
+    context = {
+        "text": text,
+        "state": state,
+        "states": Cause.State.choices,
+        "surface": present_name(request.user, surface),
+        "surfaces": list(surfaces_of(request.user)),
+    }
     return render(request, "causes/list.html", context | _listing(request, found))
 
 

@@ -21,6 +21,7 @@ from reviewqueue.queries.intake import (
     uploads_of,
     waiting_for_judge,
 )
+from reviewqueue.queries.surfaces import differing_in_case
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
 from reviewqueue.views.responses import download, part
@@ -49,6 +50,7 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
         "signs": signs,
         "hints": hints_with_surfaces(signs),
         "in_shadow_mode": in_shadow_mode(upload.surfaces),
+        "alike": differing_in_case(request.user, upload.surfaces),
         "waiting_for_judge": waiting_for_judge(upload.surfaces),
         "refusals": upload.refusals.defer("line").order_by("pk")[:_SHOWN_REFUSALS],
     }

@@ -13,6 +13,7 @@ from reviewqueue.models import Surface
 from reviewqueue.queries.reading import try_reading
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, Request, requires
+from reviewqueue.views.results import say
 
 
 @requires(Right.ADMINISTER, FORM)
@@ -33,8 +34,10 @@ def reading_trial(request: Request, pk: int) -> HttpResponse:
         return render(request, "settings/reading.html", context)
     if "save" in request.POST:
         if tried.is_valid() and tried.reading == form.reading:
+            is_new = form.reading != surface.reading
             surfaces.set_policy(surface.name, request.user, asdict(form.reading))
-            messages.success(request, f"Saved. New answers on {surface} are read this way.")
+            read = f"New answers on {surface} are read this way"
+            say(request, is_new, f"Saved. {read}.", otherwise=f"{read} already.")
             return redirect("surface", pk)
         messages.warning(request, "Not saved yet: you changed the settings. Here is their trial.")
     return redirect(reverse("reading-trial", args=[pk], query=as_typed(form.reading)))

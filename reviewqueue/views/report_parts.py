@@ -59,6 +59,12 @@ class Shown:
     def queue(self) -> str:
         return address("queue", surface=self.line.surface)
 
+    def causes(self) -> str:
+        return address("causes", surface=self.line.surface)
+
+    def calibration(self) -> str:
+        return address("calibration", surface=self.line.surface)
+
     def entries(self, **wanted: Any) -> str:
         week, surface = self.line.week, self.line.surface
         dates = {"since": week.monday, "until": week.sunday}
@@ -75,13 +81,16 @@ class Shown:
 
     def figure(self, about: definitions.Definition) -> dict[str, Any]:
         hits, things = _COUNTED[about.key]
+        rate = self.line.figures.rate(about.key)
+        # Where the narrow list would be empty, the link leads to all that the rate is made of.
         if about.key in _OUTCOMES:
-            link = self.decisions(outcome=_OUTCOMES[about.key])
+            link = self.decisions(outcome=_OUTCOMES[about.key] if rate and rate.value else "")
         else:
-            link = self.answers(having=_HAVING[about.key])
+            is_flawless = rate and rate.value == (about.key != "unsupported_claim_rate")
+            link = self.answers(having="" if is_flawless else _HAVING[about.key])
         return {
             "about": about,
-            "rate": self.line.figures.rate(about.key),
+            "rate": rate,
             "hits": self.line.figures.counts[hits] if hits else None,
             "things": things,
             "link": link,

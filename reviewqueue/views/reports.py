@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.text import slugify
 
 from reviewqueue.actions import subscriptions
 from reviewqueue.errors import RefusedError
@@ -21,6 +22,7 @@ from reviewqueue.views.access import POST, Request, requires
 from reviewqueue.views.report_charts import bar_chart
 from reviewqueue.views.report_parts import Shown, address, asked
 from reviewqueue.views.responses import download
+from reviewqueue.views.results import say
 
 SPANS = (12, 26, 52)  # Weeks on the charts.
 _MOST_CORRECTED = 8  # Each is a request of its own. A surface's own report always has it.
@@ -106,7 +108,9 @@ def report_file(request: Request) -> StreamingHttpResponse:
         raise RefusedError("The report comes as csv or xlsx.")
     report = _report(request)
     table = rows.table(report, file_format, overall=len(report.surfaces) > 1)
-    return download(table, "weekly-report", file_format)
+    about = slugify(report.surfaces[0].name, True) if len(report.surfaces) == 1 else "all"
+    period = "-to-".join(dict.fromkeys(map(str, (report.weeks[0], report.weeks[-1]))))
+    return download(table, f"weekly-report-{about}", file_format, period)
 
 
 @requires(Right.READ, POST)
@@ -121,8 +125,8 @@ def subscribe(request: Request) -> HttpResponse:
 
 @requires(Right.READ, POST)
 def unsubscribe(request: Request) -> HttpResponse:
-    subscriptions.unsubscribe(request.user)
-    messages.success(request, "The weekly mail is stopped.")
+    stopped = subscriptions.unsubscribe(request.user)
+    say(request, stopped, "The weekly mail is stopped.", otherwise="You were not getting it.")
     return redirect("report")
 
 

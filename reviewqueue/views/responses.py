@@ -12,8 +12,12 @@ from citations.formats import CONTENT_TYPES
 PAGE_SIZE = 30
 
 
-def download(blocks: Iterator[bytes], name: str, file_format: str) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, f"{name}-{timezone.localdate()}.{file_format}")
+def download(
+    blocks: Iterator[bytes], name: str, file_format: str, period: str = ""
+) -> StreamingHttpResponse:
+    """The file's name ends with the period that it covers, or else with today's date."""
+    file_name = f"{name}-{period or timezone.localdate()}.{file_format}"
+    disposition = content_disposition_header(True, file_name)
     return StreamingHttpResponse(
         blocks,
         content_type=CONTENT_TYPES.get(file_format, "text/plain; charset=utf-8"),

@@ -15,6 +15,10 @@ def say(request: HttpRequest, happened: object, done: str, *, otherwise: str) ->
         messages.info(request, otherwise)
 
 
+def saved_in_words(subject: object, changes: Sequence[Change]) -> str:
+    return f"Saved {subject}: {'; '.join(map(str, changes))}."
+
+
 def say_changes(request: HttpRequest, subject: object, changes: Sequence[Change]) -> None:
-    told = f"Saved {subject}: {'; '.join(map(str, changes))}."
+    told = saved_in_words(subject, changes)
     say(request, changes, told, otherwise=f"Nothing was changed in {subject}.")

@@ -27,8 +27,8 @@ _BY_WHO = {
         api:list_causes api:list_proposals api:get_cause api:list_samples api:get_sample
         api:get_calibration api:weekly_report""",
     ("reviewer", "owner", "admin"): """
-        review upcoming decide poll-check skip judge-again hold undo bulk find-causes decisions
-        escalate-proposal blind-audit start-blind-audit label-draw undo-label
+        review upcoming dropping decide poll-check skip judge-again hold undo bulk find-causes
+        decisions escalate-proposal blind-audit start-blind-audit label-draw undo-label
         api:take_next api:decide api:undo_decision api:escalate_proposal""",
     ("owner", "admin"): """
         import upload discard-upload refused-records import-pairs remove-pairs new-cause edit-cause
@@ -39,6 +39,7 @@ _BY_WHO = {
         users user password-link settings surface test-judge restart-jobs reason-owners
         judge-stored carry-over threshold apply-threshold roll-back-threshold webhooks webhook
         edit-webhook test-webhook rotate-webhook remove-webhook resend-webhook delivery
+        rename-surface remove-surface
         reading-trial answer-audits answer-audit test-auditor audit-log erase""",
 }
 ALLOWED = {name: who for who, names in _BY_WHO.items() for name in names.split()}

@@ -188,7 +188,9 @@ class TestTheFigures:
     def test_accepted_entries_are_no_failures(self, owner, said):
         for entry in plant_in_failures()[:10]:
             accept(entry, owner)
-        assert "In 20 of 30 failures there, against 0 of 50 elsewhere" in said()
+        # With their provenance accepted, those ten fail on support instead.
+        assert Entry.objects.filter(state="open", assembly_version="v41").count() == 40
+        assert "In 20 of 40 failures there, against 0 of 50 elsewhere" in said()
 
     def test_what_stood_out_only_through_them_is_not_proposed(self, owner):
         queued(*cut(6, assembly_version="v40"))

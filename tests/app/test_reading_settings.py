@@ -136,12 +136,10 @@ class TestTrial:
         tried = f"{self.address}?markers_from=0"
         assert "no logged answers" in client.get(tried).text
         assert Surface.objects.get().reading == Reading()
-        for _ in range(2):
-            assert (
-                "Saved." in client.post(tried, {"markers_from": "0", "save": ""}, follow=True).text
-            )
+        for said in ("Saved.", "this way already"):
+            assert said in client.post(tried, {"markers_from": "0", "save": ""}, follow=True).text
         assert Surface.objects.get().reading == Reading(markers_from=0)
-        assert Event.objects.filter(summary__contains="markers from").count() == 1
+        assert Event.objects.filter(summary__contains="first marker number").count() == 1
 
     def test_settings_that_were_not_tried_are_tried_instead_of_saved(self, client):
         typed = {"citation_scope": "paragraph", "save": ""}

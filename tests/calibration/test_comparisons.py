@@ -14,7 +14,17 @@ from reviewqueue.queries.calibration import pair_of
 from tests.app.offline import run
 from tests.calibration.scoring import NAME, measured
 from tests.judges.endpoint import BAD_KEY
-from tests.making import accept, failure, lines, make_surface, make_user, queued, repair, run_jobs
+from tests.making import (
+    accept,
+    answer,
+    failure,
+    lines,
+    make_surface,
+    make_user,
+    queued,
+    repair,
+    run_jobs,
+)
 
 PAIR = {"claim": "The shop opens at nine.", "passage": "Open from nine.", "label": "yes"}
 AWKWARD = ["=1+1", '退款, "30天"\nand more', "a\x00b \ud83d", "'quoted"]
@@ -114,6 +124,22 @@ def test_only_pairs_declared_random_count_in_error_rates(client, upload, shop):
     assert compare(client, "surface=shop").context["comparison"].samples == 3
     client.post(f"/calibration/import/{PairSet.objects.get(is_random=True).pk}/remove/")
     assert measured().estimate.false_pass is None
+
+
+def test_random_pairs_are_judged_over_http_and_move_the_error_rates(client, upload, judge):
+    judge.script = lambda pair: "no" if "never" in pair.claim else "yes"
+    queued(answer(), answer("Refunds are never paid [1]."))
+    surface, address = make_surface().pk, "/calibration/?surface=shop"
+
+    def false_pass_after(*labelled):
+        rows = [PAIR | {"claim": claim, "label": label} for claim, label in labelled]
+        upload(rows, name="drawn", surface=surface, is_random="on")
+        run_jobs()
+        assert {claim for claim, _ in labelled} <= {asked.pair.claim for asked in judge.requests}
+        return client.get(address).context["measured"].estimate.false_pass.value
+
+    assert false_pass_after(("It opens.", "yes"), ("It never shuts.", "no")) == 0
+    assert false_pass_after(("It opens at noon.", "no")) == pytest.approx(1 / 2)
 
 
 def test_exported_decisions_cannot_pose_as_a_random_sample(upload, reviewer):

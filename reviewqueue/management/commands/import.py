@@ -12,6 +12,7 @@ from reviewqueue.actions import intake
 from reviewqueue.errors import RefusedError
 from reviewqueue.management import base, files, reading
 from reviewqueue.queries.intake import in_shadow_mode, waiting_for_judge
+from reviewqueue.queries.surfaces import differing_in_case
 
 
 class Command(base.Command):
@@ -80,6 +81,8 @@ class Command(base.Command):
             self.say(f"Answers waiting for the judge: {owed:,}. `serve` or `work` will judge them.")
         for name in in_shadow_mode(total.surfaces) if total.added else ():
             self.say(f"{name} is in shadow mode, so its failures are counted and none is queued.")
+        for names in differing_in_case(None, total.surfaces):
+            self.say(f"The surfaces {' and '.join(names)} differ only in letter case.")
         words = ", ".join(f"{count:,} {name}" for name, count in total.counts.items())
         if total.duplicates == 1:
             words = words.replace("duplicates", "duplicate")

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count
 
 from judges.statistics.clustered import Sums
 from reviewqueue.models import Cause, Entry, Surface, User
-from reviewqueue.queries.causes import causes_for
+from reviewqueue.queries.causes import causes_for, on_surface
 from reviewqueue.queries.reports import traffic
 from reviewqueue.queries.reports.weeks import Week, week_index, within
 
@@ -95,7 +95,7 @@ def causes_in(user: User, surface: Surface | None, week: Week) -> Causes:
     entries = Entry.objects.filter(user.scope(), Entry.STANDING, cause__isnull=False)
     if surface:
         entries = entries.filter(surface=surface)
-        causes = causes.filter(Exists(entries.filter(cause=OuterRef("pk"))))
+        causes = on_surface(causes, [surface])
     states = dict(causes.values_list("state").annotate(count=Count("*")).order_by())
     linked = entries.filter(within("given_at", [week])).values_list("cause")
     top = dict(linked.annotate(count=Count("*")).order_by("-count", "cause")[:_TOP_CAUSES])
