@@ -1,5 +1,6 @@
 """The one shape that every input format becomes. Absent text is "", absent numbers are None."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -119,6 +120,15 @@ class Imported:
     score: float | None = None
 
 
+def named_in(metadata: dict[str, Any], name: str) -> str:
+    """An id such as `session_id`, which is kept with the metadata under the sender's own header."""
+    wanted = name.replace("_", "")
+    for key, value in metadata.items():
+        if isinstance(value, str | int) and re.sub(r"[ ._-]", "", key.lower()) == wanted:
+            return str(value).strip()
+    return ""
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     """One record. A failure record has `imported`, one claim, and at most one chunk."""
@@ -146,3 +156,11 @@ class Answer:
     @property
     def kind(self) -> Kind:
         return Kind.FAILURE if self.imported else Kind.ANSWER
+
+    @property
+    def session_id(self) -> str:
+        return named_in(self.metadata, "session_id")
+
+    @property
+    def user_id(self) -> str:
+        return named_in(self.metadata, "user_id")

@@ -67,6 +67,7 @@ POLICY: dict[str, tuple[str, Callable[[Any], str]]] = {
     "audit_threshold": ("the audit's confidence threshold", "{:g}".format),
     "reference_notes": ("reference notes", Unsaid),
     "retention_days": ("days to keep evidence", _or("no limit")),
+    "trace_url": ("link to a trace", _or("none")),
     "citation_scope": ("citation scope", _or("the default")),
     "markers_from": ("first marker number", _or("the default")),
     "marker_form": ("marker form", _or("the default")),

@@ -33,6 +33,10 @@ def request_key(surface_id: int, request_id: str) -> int:
     return number(surface_id, request_id)
 
 
+def session_key(surface_id: int, session_id: str) -> int | None:
+    return number(surface_id, "session", session_id) if session_id else None
+
+
 def claim_key(request: int, text: str) -> int:
     """Equal for a claim as we split it and as an outside checker quoted it, markers and all."""
     return number(request, _WORD.findall(_MARKER.sub(" ", text).casefold()) or text)

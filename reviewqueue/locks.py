@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db import connection
 
-_REQUESTS, _SURFACES, _TITLES = 7101, 7102, 7110
+_REQUESTS, _SURFACES, _TITLES, _SPANS = 7101, 7102, 7110, 7111
 _STRIPES = 256  # Bounds the locks that one bulk decision needs.
 
 
@@ -25,6 +25,11 @@ def try_request(request_key: int) -> bool:
 def lock_intake(surface_ids: Iterable[int]) -> None:
     """Take before storing records, and before `lock_requests`."""
     _lock(_SURFACES, set(surface_ids))
+
+
+def lock_spans() -> None:
+    """Take before looking for the traces that arriving spans belong to, and adding the new."""
+    _lock(_SPANS, {0})
 
 
 def lock_title(key: int) -> None:

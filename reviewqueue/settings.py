@@ -55,12 +55,15 @@ WEBHOOK_ALLOWED_NETWORKS: list[IPv4Network | IPv6Network] = env.read(
     "REVIEWQUEUE_WEBHOOK_ALLOWED_NETWORKS", _networks, [], "ranges such as 10.1.0.0/16, with commas"
 )
 SUSPECT_CALLS = env.count("REVIEWQUEUE_SUSPECT_CALLS", 3)
+TRACE_WAIT = env.count("REVIEWQUEUE_TRACE_WAIT", 20, least=0)
 LIMITS = Limits(
     record_bytes=env.count("REVIEWQUEUE_MAX_RECORD_BYTES", Limits().record_bytes),
     chunks=env.count("REVIEWQUEUE_MAX_CHUNKS", Limits().chunks),
     citations=env.count("REVIEWQUEUE_MAX_CITATIONS", Limits().citations),
     claims=env.count("REVIEWQUEUE_MAX_CLAIMS", Limits().claims),
     answer_characters=env.count("REVIEWQUEUE_MAX_ANSWER_CHARACTERS", Limits().answer_characters),
+    trace_spans=env.count("REVIEWQUEUE_MAX_TRACE_SPANS", Limits().trace_spans),
+    trace_bytes=env.count("REVIEWQUEUE_MAX_TRACE_BYTES", Limits().trace_bytes),
     nesting=env.count("REVIEWQUEUE_MAX_NESTING", Limits().nesting),
     body_bytes=env.count("REVIEWQUEUE_MAX_BODY_BYTES", Limits().body_bytes),
     upload_bytes=env.count("REVIEWQUEUE_MAX_UPLOAD_BYTES", Limits().upload_bytes),
@@ -112,7 +115,8 @@ if SITE_URL:
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
 if SITE_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    # An OTLP exporter takes a redirect for success, and drops its spans.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^(api/public/otel/)?v1/(traces|logs|metrics)$"]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True  # The host name is ours alone.

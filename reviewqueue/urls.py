@@ -2,13 +2,16 @@
 
 from django.urls import path
 
+from reviewqueue.api import otlp
 from reviewqueue.api.root import api
 from reviewqueue.views import (
     accounts,
     answer_audits,
+    answers,
     audit_log,
     calibration,
     causes,
+    connect,
     decisions,
     erasure,
     errors,
@@ -27,6 +30,7 @@ from reviewqueue.views import (
 _TOPICS = (
     *(accounts, users, surfaces, reading, intake, queue, review, evidence, decisions),
     *(causes, calibration, reports, webhooks, answer_audits, audit_log, erasure, operations),
+    *(answers, connect, otlp),
 )
 
 urlpatterns = [

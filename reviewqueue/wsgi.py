@@ -19,12 +19,14 @@ if _problems := checks.in_words():  # A mistyped DATABASE_URL must not fall back
 get_resolver().check()  # Loads the views now, so that forked workers share them.
 garbage.collect_less()
 
+_READ_THEIR_OWN = ("/v1/traces", "/v1/logs", "/v1/metrics")
 _LENGTH_REQUIRED = json.dumps({"detail": "Send the body with a Content-Length."}).encode()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     # Django reads a body of unknown length as empty. Waitress works the length out; gunicorn not.
-    if "HTTP_TRANSFER_ENCODING" in environ and not environ.get("CONTENT_LENGTH"):
+    is_chunked = "HTTP_TRANSFER_ENCODING" in environ and not environ.get("CONTENT_LENGTH")
+    if is_chunked and not environ.get("PATH_INFO", "").endswith(_READ_THEIR_OWN):
         length = str(len(_LENGTH_REQUIRED))
         headers = [("Content-Type", "application/json"), ("Content-Length", length)]
         start_response("411 Length Required", headers)

@@ -20,6 +20,8 @@ class Limits:
     upload_bytes: int = 1024 * MB
     claims: int = 5_000
     answer_characters: int = 1_000_000
+    trace_spans: int = 5_000  # Of those that are kept.
+    trace_bytes: int = 32 * MB
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from citations.formats import dates, reading
+from citations.formats import dates, reading, traces
 from citations.formats.errors import FormatError, RecordError
 from citations.formats.fields import ERROR_KEY, understand
 from citations.formats.items import Layout
@@ -17,7 +17,7 @@ _MOST_HEADERS = 200
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    format: str  # jsonl, json, csv, tsv or xlsx; blank when it is none of them.
+    format: str  # jsonl, json, csv, tsv, xlsx or traces; blank when it is none of them.
     encoding: str  # Blank for xlsx.
     compressed: bool
     headers: dict[str, str]  # Each header or key with its field; blank goes to metadata.
@@ -55,6 +55,8 @@ def preview(
     except FormatError as error:
         problem = str(error)
     headers = layout.headers or [key for key in keys if key != ERROR_KEY][:_MOST_HEADERS]
+    if layout.format == traces.FORMAT:
+        headers = []  # The conventions say what each value is.
     meanings = dict(options.columns)
     with suppress(RecordError):  # A wrong mapping is shown as given, beside its problem.
         meanings = understand(headers, options.columns)

@@ -12,6 +12,7 @@ from citations.formats.options import DEFAULTS, MB, Options
 from citations.formats.parse import parse_record
 from citations.formats.sniffing import items_of
 from citations.formats.streams import Readable
+from citations.formats.traces import Traces
 from citations.formats.writing import json_line
 from citations.records import Answer
 
@@ -37,14 +38,19 @@ class Refusal:
 
 
 def read_records(
-    stream: Readable, name: str = "", options: Options = DEFAULTS
+    stream: Readable, name: str = "", options: Options = DEFAULTS, held: Traces | None = None
 ) -> Iterator[Read | Refusal]:
     """Every record of a binary stream, in order. The stream need not seek, and is left open.
 
     `FormatError` may come after some records, when a file turns out to be cut short or too large.
+    With `held`, spans wait there for those of other files; `read_traces` then gives their answers.
     """
-    for item, settled in with_day_order(items_of(stream, name, Layout(), options), options):
+    for item, settled in with_day_order(items_of(stream, name, Layout(), options, held), options):
         yield outcome(item, settled)
+
+
+def read_traces(held: Traces, options: Options = DEFAULTS) -> Iterator[Read | Refusal]:
+    return (outcome(item, options) for item in held.items(options))
 
 
 def outcome(item: Item, options: Options) -> Read | Refusal:

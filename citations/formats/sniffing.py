@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from citations.formats import csv_files, json_files
+from citations.formats import csv_files, json_files, traces
 from citations.formats.decoding import Decoded
 from citations.formats.errors import FormatError, RecordError
 from citations.formats.items import Item, Layout
@@ -13,7 +13,7 @@ from citations.formats.options import Options
 from citations.formats.streams import BLOCK, Readable, blocks_of, gunzipped, peek
 from citations.formats.xlsx_files import xlsx_items
 
-_ACCEPTED = "JSON Lines, JSON, CSV, TSV or xlsx"
+_ACCEPTED = "JSON Lines, JSON, CSV, TSV, xlsx or OTLP"
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Excel file",
     b"%PDF-": "a PDF",
@@ -31,22 +31,46 @@ _OBJECT_LINE = re.compile(r'^[ \t]*(\[\s*)?\{\s*"', re.MULTILINE)
 _OPENING = re.compile(r"^[ \t\x1e]*[{\[]", re.MULTILINE)
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 _FIRST_OBJECT = re.compile(r'\{\s*"')
+_HEAD = 320
 _BACKUP = b'{"backup":"reviewqueue"'
 
 
-def items_of(stream: Readable, name: str, layout: Layout, options: Options) -> Iterator[Item]:
-    head, blocks = peek(blocks_of(stream, options), b"", len(_BACKUP))
+def items_of(
+    stream: Readable, name: str, layout: Layout, options: Options, held: traces.Traces | None = None
+) -> Iterator[Item]:
+    """Spans go to `held`. Without that, the answers of the file's own traces come last."""
+    own = traces.Traces(options.limits) if held is None else held
+    broke_off = None
+    try:
+        yield from own.hold_back(_items(stream, name, layout, options, own), layout)
+    except FormatError as error:
+        broke_off = error
+    if held is None:
+        yield from own.items(options, refusing=True)
+    if broke_off:
+        raise broke_off
+
+
+def _items(
+    stream: Readable, name: str, layout: Layout, options: Options, held: traces.Traces
+) -> Iterator[Item]:
+    head, blocks = peek(blocks_of(stream, options), b"", _HEAD)
     for _ in range(2):  # A .gz file may be compressed again on its way here.
         if head.startswith(b"\x1f\x8b"):
             layout.compressed = True
-            head, blocks = peek(gunzipped(blocks, options), b"", len(_BACKUP))
+            head, blocks = peek(gunzipped(blocks, options), b"", _HEAD)
     if head.startswith(_BACKUP):
         raise FormatError("The file is a backup, not records. Load it with `reviewqueue restore`.")
     for magic, kind in _OTHER_FILES.items():
         if head.startswith(magic):
             raise FormatError(f"The file is {kind}; expected {_ACCEPTED}.")
     try:
-        if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        if traces.may_be_protobuf(head):
+            if options.total == "body":
+                raise FormatError("The body is binary. Send OpenTelemetry's traces to /v1/traces.")
+            layout.format = traces.FORMAT
+            yield from held.take_protobuf(blocks)
+        elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             layout.format = "xlsx"
             yield from xlsx_items(blocks, layout, options)
         else:

@@ -10,6 +10,7 @@ from citations.formats.errors import FormatError, RecordError, shown
 from citations.formats.fields import FAILURE_FIELDS, understand
 from citations.formats.items import Item
 from citations.formats.options import Options
+from citations.traces import exports
 
 TITLE_ROWS = 50  # How far down the header row may be.
 
@@ -32,7 +33,8 @@ class Row:
 def header_rank(row: Sequence[Any], options: Options) -> tuple[int, int]:
     """Higher for a likelier header row: by the fields it names, then by its filled cells."""
     names = [cell.strip() for cell in row if isinstance(cell, str) and 0 < len(cell) < 200]
-    return len(understand(names, options.columns)), len(set(names) - {""})
+    of_spans = len(names) if exports.reader_for(names) else 0
+    return of_spans or len(understand(names, options.columns)), len(set(names) - {""})
 
 
 def find_header(rows: Sequence[Sequence[Any]], options: Options) -> int:
@@ -62,6 +64,8 @@ def header_names(row: Sequence[Any]) -> list[str]:
 
 
 def check_headers(headers: list[str], options: Options) -> None:
+    if exports.reader_for(headers):
+        return
     meanings = understand(headers, options.columns)
     fields = set(meanings.values())
     is_answers = fields & {"chunks", "claims", "request"} or not fields & (

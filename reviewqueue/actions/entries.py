@@ -117,6 +117,7 @@ def draft(standing: Standing, cited: Cited | None, reason: str) -> Entry:
         model=answer.model,
         assembly_version=answer.assembly_version,
         chunking_strategy=answer.chunking_strategy,
+        producing_agent=answer.producing_agent,
     )
     entry.surface = answer.surface
     standing.entries.append(entry)
@@ -142,7 +143,7 @@ def point_at(entry: Entry, cited: Cited) -> None:
     entry.answer, entry.claim, entry.citation = answer, cited.claim, citation
     entry.excerpt = cited.claim.text[:EXCERPT_LENGTH]
     entry.supported_together = cited.supported_together
-    for name in ("model", "assembly_version", "chunking_strategy"):
+    for name in ("model", "assembly_version", "chunking_strategy", "producing_agent"):
         setattr(entry, name, getattr(answer, name) or getattr(entry, name))
     if citation:
         entry.chunk_id = citation.resolved_id

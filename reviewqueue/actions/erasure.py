@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 from django.db import connection, transaction
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from citations.records import Kind
 from reviewqueue import locks
-from reviewqueue.actions import deliveries, entries, history, jobs, reports, strays
+from reviewqueue.actions import deliveries, entries, history, jobs, reports, strays, traces
 from reviewqueue.actions.strays import ERASED
 from reviewqueue.errors import ConflictError
 from reviewqueue.misreadings import SurfaceSigns
@@ -26,6 +27,7 @@ from reviewqueue.models import (
     Judgement,
     Sample,
     Skip,
+    Trace,
     Upload,
     User,
     Verdict,
@@ -50,6 +52,12 @@ def erase(copies: Copies, admin: User | None) -> None:
                 "this request. Try again when that has ended."
             )
     strays.remove(copies.strays)
+    if copies.traces:
+        traces.erase(Trace.objects.filter(pk__in=[trace.pk for trace in copies.traces]))
+        read_meanwhile = Answer.objects.filter(
+            pk__in=Trace.objects.filter(pk__in=[it.pk for it in copies.traces]).values("answer")
+        )
+        copies = replace(copies, answers=[*copies.answers, *read_meanwhile])
     with transaction.atomic():
         surfaces = copies.surfaces
         blank_requests((one.pk for one in surfaces), {one.request_key for one in copies.answers})
@@ -123,6 +131,7 @@ def _blank_records(ids: list[int]) -> set[int]:
             text=ERASED,
             metadata={},
             context_span=None,
+            session_key=None,
             contents=["prompt"],
         ),
         *_blank(

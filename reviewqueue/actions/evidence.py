@@ -130,6 +130,7 @@ class _Rows:
             chunking_strategy=record.chunking_strategy,
             producing_agent=record.producing_agent,
             metadata=record.metadata,
+            session_key=keys.session_key(surface.pk, record.session_id),
             settings=_made(record.reading),
             own_settings=_made(self.checked.own_reading),
         )

@@ -100,7 +100,7 @@ def batches(
     batch, most = Batch(), BATCH_RECORDS[connection.vendor]
     try:
         for item in items:
-            _check_into(batch, item, columns or {})
+            check_into(batch, item, columns or {})
             if len(batch.items) >= most or batch.weight >= BATCH_WEIGHT:
                 yield batch
                 batch = Batch()
@@ -111,7 +111,7 @@ def batches(
         yield batch
 
 
-def _check_into(batch: Batch, item: Read | Refusal, columns: Mapping[str, str]) -> None:
+def check_into(batch: Batch, item: Read | Refusal, columns: Mapping[str, str]) -> None:
     if isinstance(item, Refusal):
         batch.items.append(item)
         batch.weight += len(str(item.raw))

@@ -103,6 +103,7 @@ def _tally(standing: Standing, first: FirstVerdicts, versions: dict[int, int]) -
         model=answer.model,
         assembly_version=answer.assembly_version,
         chunking_strategy=answer.chunking_strategy,
+        producing_agent=answer.producing_agent,
         ranks=_ranks(standing, first, passed),
     )
 

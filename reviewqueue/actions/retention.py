@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from reviewqueue.actions import erasure, history, jobs, stepwise, strays
+from reviewqueue.actions import erasure, history, jobs, stepwise, strays, traces
 from reviewqueue.models import Event, Job, Surface
 from reviewqueue.queries.erasure import in_words
 from reviewqueue.queries.retention import expired
-from reviewqueue.queries.strays import counts_of
 
 JOB = "retention"
 REQUESTS_A_ROUND = 5_000
@@ -25,16 +24,17 @@ def erase_expired(surface: Surface) -> int:
         return 0
     old = expired(surface, days)
     request_keys = list(old.request_keys[:REQUESTS_A_ROUND])
-    if not (request_keys or old.strays):
+    if not (request_keys or any(old.waiting.values())):
         return 0
     history.log(  # First, so that a round which is cut short is in the log too.
         Event.Topic.ERASURE,
         f"Erasing what is older than {old.since:%Y-%m-%d}, as {surface} keeps evidence for {days} "
-        f"days: {in_words({'requests': len(request_keys), **counts_of(old.strays)})}",
+        f"days: {in_words({'requests': len(request_keys), **old.waiting})}",
         None,
         surface=surface,
     )
     stepwise.write(request_keys, partial(erasure.blank_requests, [surface.pk]))
     strays.remove(old.strays)
+    traces.erase(old.traces)
     erasure.empty_write_ahead_log()
     return len(request_keys)

@@ -10,6 +10,7 @@ from reviewqueue.changes import Change, between, policy_of
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Entry, Event, Job, ReasonOwner, Surface, User
 from reviewqueue.queries import answer_audits
+from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.judge_error import obstacle_to_enforcing
 from reviewqueue.queries.judges import NO_JUDGE, judge_name
 from reviewqueue.roles import Right
@@ -20,6 +21,16 @@ def ensure(name: str) -> Surface:
     if surface := Surface.objects.named(name.strip()).first():
         return surface
     return Surface.objects.get_or_create(name=surface_names.free_name(name))[0]
+
+
+def for_sender(name: str, user: User) -> Surface:
+    """As a record that names it would find or make it."""
+    user.require(Right.IMPORT)
+    if user.surface_ids is None:
+        return ensure(name)
+    if surface := surfaces_of(user, name.strip()).first():
+        return surface
+    raise RefusedError(f"You are limited to other surfaces than {name!r}.")
 
 
 @transaction.atomic

@@ -1,17 +1,22 @@
 """Files sent from the import page. They wait in the database until a job has read them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from tempfile import TemporaryFile
 from typing import Any
 
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from citations.formats import refused_line
+from citations.formats import FormatError, Traces, refused_line
+from citations.formats.items import Layout
+from citations.formats.sniffing import items_of
 from citations.formats.streams import Readable
 from reviewqueue.actions import history, intake, jobs
-from reviewqueue.errors import ConflictError
+from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Event, Job, RefusedRecord, Upload, UploadPart, User
+from reviewqueue.queries.intake import read_options
 from reviewqueue.roles import Right
 
 PART_BYTES = 1024 * 1024
@@ -27,6 +32,24 @@ def receive(file: "UploadedFile[bytes]", user: User) -> Upload:
         upload.delete()
         raise
     return upload
+
+
+def receive_together(files: "Sequence[UploadedFile[bytes]]", user: User) -> Upload:
+    """Files of spans become one upload, since a trace may be spread over them."""
+    held, options = Traces(settings.LIMITS), read_options()
+    for file in files:
+        try:
+            other = next(items_of(file, file.name or "", Layout(), options, held), None)
+        except FormatError as error:
+            raise RefusedError(f"{file.name}: {error}") from None
+        if other:
+            why = other.error or "Only files of spans can be sent together. Upload it alone."
+            raise RefusedError(f"{file.name}, {other.place}: {why}")
+    with TemporaryFile() as joined:
+        joined.writelines(held.lines())
+        size, name = joined.tell(), f"{files[0].name} and {len(files) - 1} more"
+        joined.seek(0)
+        return receive(UploadedFile(joined, name, size=size), user)
 
 
 def keep_parts(upload: Upload, file: Readable) -> None:
@@ -89,7 +112,8 @@ def store_batch(upload: Upload, batch: intake.Batch, bytes_read: int) -> None:
 
 
 @transaction.atomic
-def end(upload_id: int, error: str = "") -> None:
+def end(upload_id: int, error: str = "", unanswered: Sequence[str] = ()) -> None:
     running = Upload.objects.filter(pk=upload_id, state=Upload.State.RUNNING)
-    running.update(state=Upload.State.FAILED if error else Upload.State.DONE, error=error)
+    state = Upload.State.FAILED if error else Upload.State.DONE
+    running.update(state=state, error=error, unanswered=list(unanswered))
     UploadPart.objects.filter(upload=upload_id).delete()

@@ -69,6 +69,12 @@ class ClaimResult(BaseModel):
 class AnswerResult(BaseModel):
     request_id: str
     surface: str
+    question: str | None
+    producing_agent: str | None
+    session_id: str | None
+    user_id: str | None
+    trace_url: str | None = Field(description="The record's own, or from the surface's template")
+    metadata: dict[str, Any]
     hold: bool = Field(description="The surface enforces, and this answer may not be shown yet")
     pending: bool = Field(description="A check is still owed")
     claims: list[ClaimResult]

@@ -104,6 +104,7 @@ def _listed(entry: Entry) -> dict[str, Any]:
         "claim": entry.excerpt,
         "chunk_id": entry.chunk_id or None,
         "model": entry.model or None,
+        "producing_agent": entry.producing_agent or None,
         "suspect": entry.suspect or None,
         "supported_together": entry.supported_together,
         "cause": entry.cause_id,

@@ -41,6 +41,7 @@ class ListedEntry(BaseModel):
     claim: str = Field(description="Its first 1,000 characters")
     chunk_id: str | None
     model: str | None
+    producing_agent: str | None
     suspect: str | None
     supported_together: bool
     cause: int | None
@@ -72,6 +73,8 @@ class FailureRecord(BaseModel):
     chunking_strategy: str | None
     prompt: Any
     prompt_url: str | None
+    producing_agent: str | None
+    metadata: dict[str, Any] | None
 
 
 class Decision(BaseModel):

@@ -26,6 +26,17 @@ class UploadForm(forms.Form):
         return file
 
 
+class RecordsForm(UploadForm):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        field = self.fields["file"]
+        field.widget.attrs["multiple"] = True
+        field.help_text = (
+            "JSON Lines, JSON, CSV, TSV, xlsx or OTLP, gzipped or not. "
+            "Files of spans can be chosen together."
+        )
+
+
 class ReadingForm(CitationsForm):
     """How to read an upload: the user's corrections to what was understood."""
 

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -78,6 +79,12 @@ class PolicyForm(RowForm[Surface]):
         "already too; rates stay. "
         "Leave it empty to keep them for ever.",
     )
+    trace_url = Text(
+        required=False,
+        max_length=1_000,
+        label="Link to a trace",
+        help_text="Its address in your tracing tool, with {trace_id} in place of the id.",
+    )
     override_reason = Text(
         required=False,
         max_length=500,
@@ -97,6 +104,12 @@ class PolicyForm(RowForm[Surface]):
     def clean_false_pass_limit(self) -> float:
         limit: float | None = self.cleaned_data["false_pass_limit"]
         return self.initial["false_pass_limit"] if limit is None else limit
+
+    def clean_trace_url(self) -> str:
+        address: str = self.cleaned_data["trace_url"]
+        if address and not re.fullmatch(r"https?://\S*\{(trace|request|session)_id\}\S*", address):
+            raise forms.ValidationError("Start it with https:// or http://, and put {trace_id} in.")
+        return address
 
     def clean_judge(self) -> str:
         name: str = self.cleaned_data["judge"]

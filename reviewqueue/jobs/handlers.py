@@ -12,6 +12,7 @@ from reviewqueue.jobs import (
     intake,
     judging,
     reports,
+    traces,
     webhooks,
 )
 
@@ -28,6 +29,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     **causes.HANDLERS,
     **erasure.HANDLERS,
     **reports.HANDLERS,
+    **traces.HANDLERS,
     **webhooks.HANDLERS,
 }
 

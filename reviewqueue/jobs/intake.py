@@ -1,9 +1,10 @@
 import io
-from itertools import islice
+from itertools import chain, islice
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 
-from citations.formats import FormatError, read_records
+from citations.formats import FormatError, Traces, read_records, read_traces
 from reviewqueue.actions import intake, uploads
 from reviewqueue.errors import ConflictError
 from reviewqueue.jobs.waiting import WaitError
@@ -15,10 +16,11 @@ def import_upload(upload_id: int) -> None:
     upload = Upload.objects.filter(pk=upload_id, state=Upload.State.RUNNING).first()
     if upload is None:
         return
-    stream = UploadStream(upload)
+    stream, held = UploadStream(upload), Traces(settings.LIMITS)
     try:
         options = upload_options(**upload.options)
-        items = read_records(io.BufferedReader(stream), upload.name, options)
+        records = read_records(io.BufferedReader(stream), upload.name, options, held)
+        items = chain(records, read_traces(held, options))
         for batch in intake.batches(islice(items, upload.records_read, None), options.columns):
             uploads.store_batch(upload, batch, stream.bytes_read)
     except ConflictError:
@@ -28,7 +30,7 @@ def import_upload(upload_id: int) -> None:
     except (FormatError, PermissionDenied) as error:
         uploads.end(upload_id, str(error))
     else:
-        uploads.end(upload_id)
+        uploads.end(upload_id, unanswered=held.unanswered_lines())
 
 
 def abandon_upload(upload_id: int) -> None:

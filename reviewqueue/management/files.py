@@ -11,7 +11,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import open as open_with_progress
 
-from citations.formats import FIELDS, Options, Read, Refusal, read_records
+from citations.formats import FIELDS, Options, Read, Refusal, Traces, read_records
 from reviewqueue.management import reading
 from reviewqueue.queries.intake import read_options
 
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="JSON Lines, JSON, CSV or xlsx; - is standard input",
+        help="JSON Lines, JSON, CSV, xlsx or OTLP; - is standard input",
     )
     parser.add_argument("--surface", default="", help="for records that name none")
     parser.add_argument(
@@ -62,31 +62,36 @@ def require_all(names: Sequence[str]) -> None:
             Path(name).open("rb").close()
 
 
-def options_of(arguments: Mapping[str, Any]) -> Options:
-    return read_options(
+def options_of(arguments: Mapping[str, Any], stateless: bool = False) -> Options:
+    options = read_options(
         surface=arguments["surface"],
         day_first=arguments["day_first"],
         columns=dict(arguments["column"]),
         total="none",
         reading=reading.chosen(arguments),
     )
+    if stateless:
+        return replace(options, reading_of_surface=None, first_name_of_surface=str)
+    return options
 
 
 @contextmanager
 def records_in(
-    name: str, arguments: Mapping[str, Any], progress: Console | None, stateless: bool = True
+    name: str,
+    arguments: Mapping[str, Any],
+    progress: Console | None,
+    stateless: bool = True,
+    held: Traces | None = None,
 ) -> Iterator[Iterator[Read | Refusal]]:
     """Unless `stateless`, the settings of the stored surfaces count too."""
-    options = options_of(arguments)
-    if stateless:
-        options = replace(options, reading_of_surface=None, first_name_of_surface=str)
+    options = options_of(arguments, stateless)
     if name == STDIN:
-        yield read_records(sys.stdin.buffer, "", options)
+        yield read_records(sys.stdin.buffer, "", options, held)
     elif progress and progress.is_terminal and Path(name).is_file():
         with open_with_progress(
             name, "rb", description="Reading", console=progress, transient=True
         ) as file:
-            yield read_records(file, name, options)
+            yield read_records(file, name, options, held)
     else:
         with Path(name).open("rb") as file:
-            yield read_records(file, name, options)
+            yield read_records(file, name, options, held)

@@ -20,6 +20,7 @@ from reviewqueue.models.queue import Decision, Entry, Outcome, ReasonOwner, Repa
 from reviewqueue.models.receipts import Receipt
 from reviewqueue.models.reports import AnswerTally, Subscription
 from reviewqueue.models.surfaces import FormerName, Surface
+from reviewqueue.models.traces import Trace, TracePart
 from reviewqueue.models.webhooks import Announced, Delivery, Endpoint
 
 __all__ = [
@@ -61,6 +62,8 @@ __all__ = [
     "Surface",
     "Suspect",
     "Token",
+    "Trace",
+    "TracePart",
     "Trial",
     "Upload",
     "UploadPart",

@@ -75,6 +75,7 @@ class Rule(models.Model):
         "assembly_version": "Assembly version",
         "model": "Model",
         "chunking_strategy": "Chunking strategy",
+        "producing_agent": "Agent",
         "source_id": "Source",
         "chunk_id": "Chunk",
     }
@@ -86,6 +87,7 @@ class Rule(models.Model):
     assembly_version = ExactText(blank=True)
     model = ExactText(blank=True)
     chunking_strategy = ExactText(blank=True)
+    producing_agent = ExactText(blank=True)
     source_id = ExactText(blank=True)
     chunk_id = ExactText(blank=True)
     bulk = models.UUIDField(null=True)  # Of the escalated proposal that it came with.

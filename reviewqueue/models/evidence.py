@@ -4,9 +4,10 @@ import zlib
 from functools import cached_property
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
-from citations.records import Kind, Reading
+from citations.records import Kind, Reading, named_in
 from reviewqueue.models.fields import ExactJSON, ExactText
 from reviewqueue.models.surfaces import Surface
 
@@ -75,6 +76,7 @@ class Answer(models.Model):
     chunking_strategy = ExactText(blank=True)
     producing_agent = ExactText(blank=True)
     metadata = ExactJSON(default=dict)
+    session_key = models.BigIntegerField(null=True)  # Shared by the turns of one `session_id`.
     imported_reason = ExactText(blank=True)
     # The settings that it was read with. Null for an answer stored by a release that had none.
     settings = ExactJSON(null=True)
@@ -92,6 +94,11 @@ class Answer(models.Model):
         indexes = [
             models.Index(fields=["surface", "given_at"], name="answer_by_date"),
             models.Index(
+                fields=["session_key", "given_at"],
+                condition=models.Q(session_key__isnull=False),
+                name="answer_by_session",
+            ),
+            models.Index(
                 fields=["request_key"],
                 condition=models.Q(erased_at__isnull=False),
                 name="answer_erased",
@@ -100,6 +107,17 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return self.request_id
+
+    def get_absolute_url(self) -> str:
+        return reverse("answer", args=[self.pk])
+
+    @property
+    def session_id(self) -> str:
+        return named_in(self.metadata, "session_id")
+
+    @property
+    def user_id(self) -> str:
+        return named_in(self.metadata, "user_id")
 
     @property
     def is_failure(self) -> bool:

@@ -26,6 +26,7 @@ class Upload(models.Model):
     headers = ExactJSON(default=list)  # To know a corrected copy of the file by.
     own_reasons = ExactJSON(default=list)
     signs = ExactJSON(default=dict)  # Of a misreading, by surface. Its examples are evidence.
+    unanswered = ExactJSON(default=list)  # A line for each reason why traces gave no answer.
     error = ExactText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -85,6 +85,7 @@ class Entry(models.Model):
     model = ExactText(blank=True)
     assembly_version = ExactText(blank=True)
     chunking_strategy = ExactText(blank=True)
+    producing_agent = ExactText(blank=True)
 
     # What counts as a failure. A citation that fails again after being superseded has a new entry.
     STANDING = ~models.Q(state="superseded")

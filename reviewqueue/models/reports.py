@@ -45,6 +45,7 @@ class AnswerTally(models.Model):
     model = ExactText(blank=True)
     assembly_version = ExactText(blank=True)
     chunking_strategy = ExactText(blank=True)
+    producing_agent = ExactText(blank=True)
     # "BAND:SUPPORTED:JUDGED" for each band of ranks. Text, so that like answers group as one.
     ranks = models.CharField(max_length=120, blank=True)
 

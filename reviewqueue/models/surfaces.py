@@ -43,6 +43,7 @@ class Surface(models.Model):
     audit_threshold = models.FloatField(default=0.7, validators=_SHARE)
     reference_notes = ExactText(blank=True)
     retention_days = models.PositiveIntegerField(null=True)  # Null keeps evidence for ever.
+    trace_url = ExactText(blank=True)  # A template for the link from an answer to its trace.
     # How new answers are read, where neither the record nor a flag says.
     citation_scope = models.CharField(max_length=10, blank=True)
     markers_from = models.PositiveSmallIntegerField(null=True)

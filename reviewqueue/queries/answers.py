@@ -10,6 +10,7 @@ from reviewqueue import keys
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Answer, Entry, User, Verdict
 from reviewqueue.queries.accounts import surfaces_of
+from reviewqueue.queries.answer_page import trace_address
 from reviewqueue.queries.answer_texts import AnswerTexts
 from reviewqueue.queries.repairs import records_of
 from reviewqueue.queries.standing import Check
@@ -65,6 +66,12 @@ def answer_row(status: AnswerStatus) -> dict[str, Any]:
     return {
         "request_id": status.answer.request_id,
         "surface": status.answer.surface.name,
+        "question": status.answer.question or None,
+        "producing_agent": status.answer.producing_agent or None,
+        "session_id": status.answer.session_id or None,
+        "user_id": status.answer.user_id or None,
+        "trace_url": trace_address(status.answer) or status.answer.prompt_url or None,
+        "metadata": status.answer.metadata,
         "hold": status.hold,
         "pending": status.pending,
         "claims": [_claim_row(claim) for claim in status.claims],

@@ -115,7 +115,8 @@ def _places_of_exported(arrivals: Sequence[Arrival]) -> Iterator[Place]:
     """An exported entry of a logged answer comes back as a failure, with the entry's `id`."""
     named = set()
     for arrival in arrivals:
-        given = arrival.record.metadata.get("id")
+        # Where the exported answer's metadata has an id of its own, the entry's is beside it.
+        given = arrival.record.metadata.get("id_", arrival.record.metadata.get("id"))
         if arrival.record.imported and isinstance(given, str | int | float):
             named.add((values.text(given, "id"), arrival.place))
     ids = {int(text) for text, _ in named if text.isascii() and text.isdecimal() and len(text) < 19}

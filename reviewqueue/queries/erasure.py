@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewqueue import keys
 from reviewqueue.errors import ConflictError
-from reviewqueue.models import Answer, Content, Surface, Upload
+from reviewqueue.models import Answer, Content, Surface, Trace, Upload
+from reviewqueue.models.fields import escape
 from reviewqueue.queries.strays import Stray, counts_of, strays_in
+from reviewqueue.queries.traces import on_surface, with_spans
 
 _EXCERPT_MARGIN = 80
+_TRACE_ID = re.compile("[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,10 @@ class Copies:
     answers: list[Answer]
     strays: list[Stray]  # Those with this id in their id field, and those that were chosen.
     possible: list[Stray]  # Those that may hold it. They go only if an admin chooses them.
+    traces: list[Trace] = field(default_factory=list)  # Those whose spans are still kept.
 
     def __bool__(self) -> bool:
-        return bool(self.answers or self.strays)
+        return bool(self.answers or self.strays or self.traces)
 
     def __str__(self) -> str:
         return in_words(self.counts)
@@ -39,11 +43,13 @@ class Copies:
     def surface_names(self) -> list[str]:
         """With those that only a refused record or a waiting row names."""
         names = [*map(str, self.surfaces), *(stray.surface for stray in self.strays)]
+        names += (str(trace.surface or trace.surface_name) for trace in self.traces)
         return list(dict.fromkeys(filter(None, names)))
 
     @property
     def counts(self) -> dict[str, int]:
-        return {"records": len(self.answers), **counts_of(self.strays)}
+        waiting = {"waiting_traces": len(self.traces)} if self.traces else {}
+        return {"records": len(self.answers), **counts_of(self.strays), **waiting}
 
     def including(self, chosen: Collection[str]) -> "Copies":
         """`chosen` are keys of possible copies."""
@@ -71,8 +77,14 @@ def copies_of(request_id: str, surface: Surface | None = None) -> Copies:
     stored = Answer.objects.filter(
         request_key__in=[keys.request_key(pk, request_id) for pk in surface_ids]
     )
+    if _TRACE_ID.fullmatch(request_id):  # The answers of its earlier agents have its text too.
+        stored |= Answer.objects.filter(
+            surface__in=surface_ids, request_id__regex=f"^{request_id}-[0-9a-f]{{16}}$"
+        )
     answers = list(stored.select_related("surface").order_by("pk"))
-    return Copies(request_id, answers, *_strays_of(request_id, surface))
+    traces = with_spans().filter(Q(request_id=request_id) | Q(trace_id=escape(request_id)))
+    traces = traces.filter(on_surface(surface)) if surface else traces
+    return Copies(request_id, answers, *_strays_of(request_id, surface), list(traces))
 
 
 def _strays_of(request_id: str, surface: Surface | None) -> tuple[list[Stray], list[Stray]]:
@@ -101,10 +113,10 @@ def _strays_of(request_id: str, surface: Surface | None) -> tuple[list[Stray], l
 def unused(content_ids: Collection[int]) -> QuerySet[Content]:
     """Those that no row of any table points at."""
     contents = Content.objects.filter(pk__in=content_ids)
-    for field in Content._meta.get_fields(include_hidden=True):
-        if field.one_to_many:
-            users = field.related_model._base_manager  # type: ignore[union-attr]
+    for relation in Content._meta.get_fields(include_hidden=True):
+        if relation.one_to_many:
+            users = relation.related_model._base_manager  # type: ignore[union-attr]
             contents = contents.filter(
-                ~Exists(users.filter(**{field.remote_field.name: OuterRef("pk")}))  # type: ignore[union-attr]
+                ~Exists(users.filter(**{relation.remote_field.name: OuterRef("pk")}))  # type: ignore[union-attr]
             )
     return contents

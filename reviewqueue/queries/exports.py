@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from reviewqueue.models import Claim, Decision, Entry, Surface, User
+from reviewqueue.models import Answer, Claim, Decision, Entry, Surface, User
 from reviewqueue.queries.evidence import Texts, texts_in_turn
 from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import EntryFilter
@@ -21,12 +21,13 @@ ENTRY_COLUMNS = (
     *("id", "request_id", "surface", "created_at", "reason", "claim", "chunk_id", "source_id"),
     *("passage", "quote", "provenance", "support", "judge", "judge_answer", "score", "rank"),
     *("question", "answer", "model", "assembly_version", "chunking_strategy"),
-    *("prompt", "prompt_url"),
+    *("prompt", "prompt_url", "producing_agent", "metadata"),
 )
 DECISION_COLUMNS = (
     *("id", "entry", "request_id", "surface", "reason", "claim", "chunk_id", "outcome", "repair"),
     *("new_claim", "new_chunk_id", "new_passage", "new_source", "recheck", "overruled", "cause"),
     *("cause_title", "note", "reviewer", "made_at", "bulk", "reverses", "stands"),
+    *("producing_agent", "metadata"),
 )
 
 
@@ -77,7 +78,12 @@ def _of_answer(entry: Entry, standing: Standing, texts: Texts) -> Row:
         "chunking_strategy": answer.chunking_strategy,
         "prompt": json.loads(prompt) if prompt and answer.prompt_is_chat else prompt,
         "prompt_url": answer.prompt_url,
+        **labels_of(answer),
     }
+
+
+def labels_of(answer: Answer) -> Row:
+    return {"producing_agent": answer.producing_agent or None, "metadata": answer.metadata or None}
 
 
 def _of_citation(cited: Cited, texts: Texts) -> Row:
@@ -107,7 +113,9 @@ def decision_rows(user: User) -> Iterator[Row]:
         "new_passage",
     )
     for page in pages(decisions_for(user).select_related(*related), 500):
-        yield from map(decision_row, page)
+        labelled = Answer.objects.only("producing_agent", "metadata")
+        answers = labelled.in_bulk({decision.entry.answer_id for decision in page})
+        yield from (decision_row(it) | labels_of(answers[it.entry.answer_id]) for it in page)
 
 
 def new_decision_row(decision: Decision) -> Row:

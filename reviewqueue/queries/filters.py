@@ -1,5 +1,6 @@
 """Which entries: the one filter behind pages, the API, exports and bulk decisions."""
 
+import json
 import re
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
@@ -23,10 +24,10 @@ Status = Literal[
 
 _EQUAL = (
     *("reason", "model", "suspect", "assembly_version", "chunking_strategy"),
-    *("source_id", "chunk_id", "request_id"),
+    *("source_id", "chunk_id", "request_id", "producing_agent"),
 )
 _SEARCHED = ("excerpt", "request_id", "chunk_id", "source_id")
-_MOST_WORDS = 10
+MOST_WORDS = 10
 _GATES = {"provenance": [Gate.PROVENANCE], "support": [Gate.NUMBERS, Gate.SUPPORT]}
 
 
@@ -37,7 +38,10 @@ class EntryFilter(BaseModel):
     model: str = ""
     suspect: str = ""
     status: Status = Field(default="open", description="`standing` is all but the superseded")
-    q: str = Field(default="", description="Words to find in the claim, or in its ids")
+    q: str = Field(
+        default="",
+        description="Words to find in the claim, its ids, the question, the agent or the metadata",
+    )
     since: Day | None = Field(
         default=None, description="The first day on which the answer was given"
     )
@@ -51,6 +55,7 @@ class EntryFilter(BaseModel):
     )
     assembly_version: str = ""
     chunking_strategy: str = ""
+    producing_agent: str = ""
     source_id: str = ""
     chunk_id: str = ""
     request_id: str = ""
@@ -86,7 +91,7 @@ class EntryFilter(BaseModel):
         """The matching entries that this user may see."""
         equal = {name: value for name in _EQUAL if (value := getattr(self, name))}
         found = Entry.objects.filter(user.scope(), self._status(), self.dates, **equal)
-        for word in self.q.split()[:_MOST_WORDS]:
+        for word in self.q.split()[:MOST_WORDS]:
             found = found.filter(_search(word))
         if self.surface:
             found = found.filter(surface__in=Surface.objects.named(self.surface))
@@ -134,4 +139,18 @@ def _search(word: str) -> Q:
     found = Q(pk=int(word[1:])) if re.fullmatch("#[0-9]{1,18}", word) else Q()
     for field in _SEARCHED:
         found |= containing(field, word)
-    return found
+    return found | about_the_answer(word, "answer__")
+
+
+def about_the_answer(word: str, path: str = "") -> Q:
+    """Its question, its agent, or a value in its metadata, where the session and the user are."""
+    as_stored = json.dumps(word)[1:-1]
+    in_no_key = rf'{re.escape(as_stored)}(?![^"]*":)'
+    in_metadata = Q(
+        **{f"{path}metadata__icontains": as_stored, f"{path}metadata__iregex": in_no_key}
+    )
+    return (
+        containing(f"{path}question", word)
+        | containing(f"{path}producing_agent", word)
+        | in_metadata
+    )

@@ -33,7 +33,7 @@ WINDOW = timedelta(days=28)
 WEEK = timedelta(days=7)
 _LEAST_ANSWERS = 3  # With a failure, before a rate can pass a limit.
 _NUMBERED = re.compile(r"(\D*?)v?(\d{1,18}(?:[._-]\d{1,18})*)", re.ASCII | re.IGNORECASE)
-_OF_THE_ANSWER = ("surface_id", "model", "chunking_strategy", "assembly_version")
+_OF_THE_ANSWER = ("surface_id", "model", "chunking_strategy", "assembly_version", "producing_agent")
 _CHECKED = {
     Gate.PROVENANCE: Q(
         gate=Verdict.Check.PROVENANCE, result__in=(Provenance.PASS, Provenance.FAIL)

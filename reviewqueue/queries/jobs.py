@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
@@ -17,7 +18,8 @@ class Lane(NamedTuple):
 
 def imminent() -> QuerySet[Job]:
     """Running, due, or waiting only briefly."""
-    return Job.objects.filter(Q(lease__isnull=False) | Q(due_at__lte=timezone.now() + _SOON))
+    soon = max(_SOON, timedelta(seconds=settings.TRACE_WAIT + 1))
+    return Job.objects.filter(Q(lease__isnull=False) | Q(due_at__lte=timezone.now() + soon))
 
 
 def given_up() -> QuerySet[Job]:

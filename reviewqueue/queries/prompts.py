@@ -8,7 +8,7 @@ from citations.records import Span
 from reviewqueue.highlights import first_span, marked, window_round
 from reviewqueue.models import Answer, Entry
 from reviewqueue.queries.evidence import record_of
-from reviewqueue.queries.standing import standing_of
+from reviewqueue.queries.standing import Cited, Standing, standing_of
 
 PAGE = 24_000  # Characters of the message in focus.
 _GLIMPSE = 1_200  # Of each other message in a long prompt.
@@ -53,7 +53,19 @@ def shown_prompt(
 ) -> ShownPrompt | None:
     """`place` is a message and an offset in it, for paging away from the citation."""
     standing = standing_of(entry.answer_id)
-    record, cited = record_of(standing), standing.cited_of(entry)
+    return _shown(standing, standing.cited_of(entry), normalised, place)
+
+
+def whole_prompt(
+    answer: Answer, normalised: bool, place: tuple[int, int] | None
+) -> ShownPrompt | None:
+    return _shown(standing_of(answer.pk), None, normalised, place)
+
+
+def _shown(
+    standing: Standing, cited: Cited | None, normalised: bool, place: tuple[int, int] | None
+) -> ShownPrompt | None:
+    record = record_of(standing)
     if record.prompt is None:
         return None
     view = None

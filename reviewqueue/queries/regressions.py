@@ -73,6 +73,8 @@ def _record(answer: records.Answer, cited: Cited) -> Row:
         "question": answer.question,
         "answer": answer.text,
         "model": answer.model,
+        "producing_agent": answer.producing_agent,
+        "metadata": answer.metadata or None,
         **(_failure(answer, cited) if answer.imported else _logged(answer)),
     }
     if prompt := answer.prompt:

@@ -10,13 +10,13 @@ from reviewqueue.choices import Choice
 from reviewqueue.highlights import changed
 from reviewqueue.models import Answer, Chunk, Decision, Entry, Outcome, Repair, User
 from reviewqueue.queries.evidence import chunks_of, claims_of, prompt_of
-from reviewqueue.queries.exports import Row, decision_row, moment
+from reviewqueue.queries.exports import Row, decision_row, labels_of, moment
 from reviewqueue.queries.queue import decisions_for
 from reviewqueue.queries.standing import Standing, standings_of
 
 REPAIR_COLUMNS = (
     *("request_id", "surface", "created_at", "question", "answer", "repaired_answer"),
-    *("claims", "repairs"),
+    *("claims", "repairs", "producing_agent", "metadata"),
 )
 _SHOWN = (
     *("id", "entry", "repair", "claim", "chunk_id", "new_claim", "new_chunk_id", "new_passage"),
@@ -196,4 +196,5 @@ def _repair_row(request_key: int) -> Row:
             for claim in repaired.claims
         ],
         "repairs": [{name: row[name] for name in _SHOWN} for row in map(decision_row, decisions)],
+        **labels_of(answer),
     }

@@ -8,9 +8,10 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from reviewqueue.models import Entry, Surface, Upload
+from reviewqueue.models import Entry, Surface, Trace, Upload
 from reviewqueue.queries.strays import Stray, counts_of, strays_in
 from reviewqueue.queries.surfaces import by_name
+from reviewqueue.queries.traces import on_surface, with_spans
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Expired:
     since: datetime
     request_keys: "QuerySet[Any, int]"
     strays: list[Stray]
+    traces: QuerySet[Trace]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -28,10 +30,14 @@ class Expired:
             "Their open entries": still_open.count(),
             **{
                 name.replace("_", " ").capitalize(): count
-                for name, count in counts_of(self.strays).items()
+                for name, count in self.waiting.items()
                 if count
             },
         }
+
+    @property
+    def waiting(self) -> dict[str, int]:
+        return counts_of(self.strays) | {"waiting_traces": self.traces.count()}
 
 
 def expired(surface: Surface, days: int) -> Expired:
@@ -40,7 +46,8 @@ def expired(surface: Surface, days: int) -> Expired:
     misdated = Q(given_at__gt=timezone.now(), received_at__lt=since)
     old = surface.answers.filter(Q(given_at__lt=since) | misdated, erased_at=None)
     request_keys = old.values_list("request_key", flat=True).distinct()
-    return Expired(since, request_keys, _expired_strays(surface, since))
+    traces = with_spans().filter(on_surface(surface), first_at__lt=since)
+    return Expired(since, request_keys, _expired_strays(surface, since), traces)
 
 
 def _kept_since(days: int) -> datetime:

@@ -95,3 +95,8 @@ def current(context: template.RequestContext, *prefixes: str) -> SafeString:
 def clip(text: str, length: int) -> str:
     """Quicker than `truncatechars`, which normalises all of a long text first."""
     return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
+@register.filter
+def spaced(code: str) -> str:
+    return code.replace("_", " ")

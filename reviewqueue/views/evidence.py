@@ -3,7 +3,7 @@
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.urls import path
+from django.urls import path, reverse
 
 from reviewqueue.actions import history
 from reviewqueue.queries.evidence import whole_text
@@ -20,14 +20,18 @@ _CHUNKS_A_PAGE = 10
 @requires(Right.READ)
 def prompt(request: Request, pk: int) -> HttpResponse:
     entry, normalised = entry_for(request.user, pk), bool(request.GET.get("normalised"))
-    message = whole_number(request.GET.get("message"))
-    place = None if message is None else (message, whole_number(request.GET.get("at")) or 0)
     context = {
-        "entry": entry,
+        "subject": entry,
+        "download": reverse("evidence-text", args=[pk, "prompt"]),
         "normalised": normalised,
-        "prompt": shown_prompt(entry, normalised, place),
+        "prompt": shown_prompt(entry, normalised, place_in_prompt(request)),
     }
     return render(request, part(request, "review/prompt.html", "viewer"), context)
+
+
+def place_in_prompt(request: Request) -> tuple[int, int] | None:
+    message = whole_number(request.GET.get("message"))
+    return None if message is None else (message, whole_number(request.GET.get("at")) or 0)
 
 
 @requires(Right.READ)

@@ -8,7 +8,8 @@ from citations.formats import CONTENT_TYPES, Read
 from reviewqueue.actions import uploads
 from reviewqueue.actions.exports import export
 from reviewqueue.exports import EXPORTS
-from reviewqueue.forms.intake import ReadingForm, UploadForm
+from reviewqueue.forms.fields import refusals_on
+from reviewqueue.forms.intake import ReadingForm, RecordsForm
 from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Upload
 from reviewqueue.queries.intake import (
@@ -32,9 +33,12 @@ _SHOWN_REFUSALS = 50
 
 @requires(Right.IMPORT, FORM)
 def import_page(request: Request) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form = RecordsForm(request.POST, request.FILES) if request.method == "POST" else RecordsForm()
     if form.is_valid():
-        return redirect(uploads.receive(form.cleaned_data["file"], request.user))
+        if len(files := request.FILES.getlist("file")) == 1:
+            return redirect(uploads.receive(files[0], request.user))
+        with refusals_on(form):
+            return redirect(uploads.receive_together(files, request.user))
     recent = uploads_of(request.user)[:_RECENT_UPLOADS]
     return render(request, "intake/import.html", {"form": form, "uploads": recent})
 

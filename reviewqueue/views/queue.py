@@ -8,7 +8,7 @@ from django.urls import path
 
 from citations.reasons import REASONS, describe
 from reviewqueue.models import Suspect
-from reviewqueue.queries import queue
+from reviewqueue.queries import answer_page, queue
 from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.filters import EntryFilter, Status
 from reviewqueue.queries.judges import judges_with_backlog
@@ -18,7 +18,7 @@ from reviewqueue.views.access import Request, requires
 from reviewqueue.views.bulk import MOST_NAMED, all_of
 from reviewqueue.views.responses import page_of
 
-_IN_THE_BAR = ("q", "surface", "model", "suspect", "since", "until")
+_IN_THE_BAR = ("q", "surface", "model", "producing_agent", "suspect", "since", "until")
 _IN_THE_LIST_BAR = (*_IN_THE_BAR, "reason", "status", "together")
 
 
@@ -58,6 +58,7 @@ def _filter_bar(request: Request, wanted: EntryFilter, shown: tuple[str, ...]) -
         "wanted": wanted.but(surface=present_name(request.user, wanted.surface)),
         "surfaces": list(surfaces_of(request.user)),
         "suspects": Suspect.choices,
+        "named_answer": wanted.q and answer_page.with_id(request.user, wanted.q).first(),
         # Filters that came by link have no box, so they show as chips.
         "chips": [
             {"name": name, "value": value, "without": wanted.without(name).query}

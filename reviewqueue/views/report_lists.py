@@ -35,10 +35,6 @@ def answer_list(request: Request) -> HttpResponse:
     page = page_of(request, behind.answers(surfaces, week, having, by, value))
     context = {
         "page": page,
-        "rows": [
-            (row, address("entries", status="all", surface=row.surface, request_id=row.request_id))
-            for row in page
-        ],
         "by": breakdowns.TITLES.get(by),
         "value": value,
         "filters": [("having", "With", behind.HAVING)],

@@ -153,7 +153,7 @@ def support_tables(report: Report, shown: Shown) -> list[dict[str, Any]]:
             }
             for value, sums in breakdowns.in_order(name, found)[:_MOST_VALUES]
         ]
-        if rows:
+        if rows and (name != "producing_agent" or any(found)):  # Most apps have no agents.
             title, more = breakdowns.TITLES[name], len(found) - len(rows)
             tables.append({"name": name, "title": title, "rows": rows, "more": more})
     return tables

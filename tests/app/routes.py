@@ -25,7 +25,7 @@ _BY_WHO = {
         compare-judges report report-download report-subscribe report-unsubscribe report-decisions
         report-answers metrics api:get_answer api:get_queue api:list_entries api:get_entry
         api:list_causes api:list_proposals api:get_cause api:list_samples api:get_sample
-        api:get_calibration api:weekly_report""",
+        api:get_calibration api:weekly_report answers answer answer-prompt""",
     ("reviewer", "owner", "admin"): """
         review upcoming dropping decide poll-check skip judge-again hold undo bulk find-causes
         decisions escalate-proposal blind-audit start-blind-audit label-draw undo-label
@@ -33,6 +33,7 @@ _BY_WHO = {
     ("owner", "admin"): """
         import upload discard-upload refused-records import-pairs remove-pairs new-cause edit-cause
         cause-state fix-cause merge-cause new-rule rule
+        connect otlp-traces otlp-logs otlp-metrics otlp-langfuse
         api:add_records api:open_cause api:change_cause api:merge_cause""",
     ("owner", "manager", "admin"): "exports export",
     ("admin",): """
@@ -83,6 +84,7 @@ def furnish(admin, judge, settings):
     imported = comparisons.import_pairs(read_pairs(pairs, "", read_options()), admin, WORD, surface)
     things = {
         "entries": entry,
+        "answers": entry.answer,
         "causes": cause,
         "decisions": Decision.objects.standing().last(),
         "account/tokens": Token.objects.last(),

@@ -158,11 +158,12 @@ def test_the_exported_queue_imports_again_with_the_same_text(file_format):
     data = exported("queue", file_format)
     assert import_bytes(data) == {"added": 0, "duplicates": 4, "refused": 0}
 
-    before = [json.loads(line) | {"id": 0} for line in exported("queue").splitlines()]
+    rows = map(json.loads, exported("queue").splitlines())
+    before = [row | {"id": 0, "metadata": str(row["id"])} for row in rows]
     Surface.objects.update(name="moved")
     assert import_bytes(data)["added"] == 4
-    after = [json.loads(line) | {"id": 0} for line in exported("queue").splitlines()]
-    assert after[4:] == before
+    rows = list(map(json.loads, exported("queue").splitlines()))[4:]
+    assert [row | {"id": 0, "metadata": str(row["metadata"]["id"])} for row in rows] == before
 
 
 def test_a_limited_sender_cannot_reach_or_create_other_surfaces():

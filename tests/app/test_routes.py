@@ -18,7 +18,7 @@ pytestmark = pytest.mark.django_db
 
 _FORM_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
 _BODIES = {"api:decide": '{"outcome": "accept"}', "api:merge_cause": '{"into": 1}'}
-_WITH_TOKEN = ("api:", "metrics")
+_WITH_TOKEN = ("api:", "metrics", "otlp-")
 
 
 @pytest.fixture

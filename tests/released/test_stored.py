@@ -51,7 +51,13 @@ def test_every_row_is_as_it_was():
 
 def test_the_api_and_the_exports_say_what_they_said(client):
     replies = SEEN["replies"].items()
-    assert [c for at, then in replies for c in changes(then, fetched(client, at), at)] == []
+    found = [c for at, then in replies for c in changes(then, fetched(client, at), at)]
+    # An undated entry had no `created_at` of its own, though the list gave it one. Now they agree.
+    corrected = [
+        (f"/api/v1/entries/{entry.pk}.created_at", None, entry.given_at.isoformat())
+        for entry in Entry.objects.filter(dated=False)
+    ]
+    assert sorted(found) == sorted(corrected)
 
 
 def test_every_page_opens_and_every_entry_shows_its_claim(client):

@@ -3,7 +3,9 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from citations.formats import FormatError, Refusal
+from django.conf import settings
+
+from citations.formats import FormatError, Read, Refusal, Traces, read_traces
 from citations.formats.writing import json_line
 from citations.records import Answer
 from judges import checking
@@ -53,19 +55,26 @@ class Command(offline.Command):
         self._finish(verdicts)
 
     def _records(self, options: dict[str, Any]) -> Iterator[Placed]:
+        held = Traces(settings.LIMITS)
         for name in options["files"]:
             shown = "standard input" if name == files.STDIN else name
             try:
-                with files.records_in(name, options, None) as records:
-                    for item in records:
-                        if isinstance(item, Refusal):
-                            self._report.refused += 1
-                            self.say(f"{shown}, {item.place}: {item.message}")
-                        else:
-                            yield Placed(f"{shown}, {item.place}", item.answer)
+                with files.records_in(name, options, None, held=held) as records:
+                    yield from self._placed(records, f"{shown}, ")
             except FormatError as error:
                 self._all_read = False
                 self.say(f"{shown}: {error}")
+        yield from self._placed(read_traces(held, files.options_of(options, stateless=True)), "")
+        for line in held.unanswered_lines():
+            self.say(line)
+
+    def _placed(self, records: Iterator[Read | Refusal], file: str) -> Iterator[Placed]:
+        for item in records:
+            if isinstance(item, Refusal):
+                self._report.refused += 1
+                self.say(f"{file}{item.place}: {item.message}")
+            else:
+                yield Placed(f"{file}{item.place}", item.answer)
 
     def _check(self, batch: list[Placed], verdicts: checking.Verdicts, as_json: bool) -> None:
         answers, done = [placed.answer for placed in batch], self._report.records

@@ -1,11 +1,14 @@
 import json
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from citations.formats import FormatError, refused_line
+from django.conf import settings
+
+from citations.formats import FormatError, Read, Refusal, Traces, read_traces, refused_line
 from citations.formats.unparsed import self_contained
 from citations.records import Reading
 from reviewqueue.actions import intake
@@ -30,10 +33,15 @@ class Command(base.Command):
         files.require_all(names)
         if refused_path and refused_path.resolve() in [Path(name).resolve() for name in names]:
             raise RefusedError("--refused names a file that is being imported. Choose another.")
-        total = intake.Tally()
+        total, held = intake.Tally(), Traces(settings.LIMITS)
+        self._total, self._read_with = total, files.options_of(options)
         with ExitStack() as stack:
-            refused = stack.enter_context(refused_path.open("wb")) if refused_path else None
-            all_read = all([self._import(name, options, total, refused) for name in names])  # noqa: C419
+            self._refused = stack.enter_context(refused_path.open("wb")) if refused_path else None
+            all_read = all([self._import(name, options, held) for name in names])  # noqa: C419
+            self._store(read_traces(held, self._read_with), "")
+        for line in held.unanswered_lines():
+            self.say(line)
+        all_read = all_read and any(total.counts.values())
         if not all_read and not any(total.counts.values()):
             sys.exit(base.COULD_NOT_RUN)
         self._report_reading(total, reading.chosen(options))
@@ -41,26 +49,27 @@ class Command(base.Command):
         if total.refused or not all_read:
             sys.exit(base.SOMETHING_FAILED)
 
-    def _import(
-        self, name: str, options: dict[str, Any], total: intake.Tally, refused: IO[bytes] | None
-    ) -> bool:
-        read_with, before = files.options_of(options), sum(total.counts.values())
+    def _import(self, name: str, options: dict[str, Any], held: Traces) -> bool:
+        before = sum(self._total.counts.values()), held.spans
         try:
-            with files.records_in(name, options, self.console, stateless=False) as records:
-                for tally in intake.take_in(records, None, dict(options["column"])):
-                    total.include(tally)
-                    for bad in tally.refusals:
-                        self.say(f"{name}, {bad.place}: {bad.message}")
-                        if refused:
-                            record = self_contained(bad.raw, read_with)
-                            refused.write(refused_line(bad.place, bad.field, bad.message, record))
+            with files.records_in(name, options, self.console, False, held) as records:
+                self._store(records, f"{name}, ")
         except FormatError as error:
             self.say(f"{name}: {error}")
             return False
-        if sum(total.counts.values()) == before:
+        if (sum(self._total.counts.values()), held.spans) == before:
             self.say(f"{name}: The file has no records.")
             return False
         return True
+
+    def _store(self, records: Iterator[Read | Refusal], file: str) -> None:
+        for tally in intake.take_in(records, None, self._read_with.columns):
+            self._total.include(tally)
+            for bad in tally.refusals:
+                self.say(f"{file}{bad.place}: {bad.message}")
+                if self._refused:
+                    record = self_contained(bad.raw, self._read_with)
+                    self._refused.write(refused_line(bad.place, bad.field, bad.message, record))
 
     def _report_reading(self, total: intake.Tally, flags: Reading) -> None:
         for line in reading.sign_lines(total.signs):

@@ -18,6 +18,7 @@ TITLES = {
     RANK: "Retrieval rank",
     "model": "Answer model",
     "assembly_version": "Assembly version",
+    "producing_agent": "Agent",
 }
 _COLUMNS = tuple(name for name in TITLES if name != RANK)
 _BANDS = {1: "1", 2: "2", 3: "3", 5: "4–5", 10: "6–10"}  # By their last rank.
