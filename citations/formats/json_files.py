@@ -11,6 +11,7 @@ from citations.formats.fields import ERROR_KEY, TEXT_KEY, understand
 from citations.formats.items import Item, damaged
 from citations.formats.options import Limits, Options
 from citations.formats.streams import EXCERPT, Overlong, is_over, lines_of
+from citations.formats.traces import STEPS_KEY
 from citations.traces import exports
 
 _decoder = json.JSONDecoder(strict=False)  # A raw tab in a string can only mean a tab.
@@ -109,7 +110,7 @@ def _unwrapped(item: Item, options: Options) -> Iterator[Item]:
 
 
 def _only_list(envelope: dict[str, Any], options: Options) -> list[Any] | None:
-    if "claim" in envelope or "answer" in envelope or exports.reader_for(envelope):
+    if envelope.keys() & {"claim", "answer", STEPS_KEY} or exports.reader_for(envelope):
         return None
     lists = [
         value

@@ -15,7 +15,7 @@ from citations.traces.spans import BadBodyError, as_json, pack, unpack
 
 FORMAT = "traces"
 
-_STEPS_KEY = "_steps"  # Spans that were read already, as when several uploaded files became one.
+STEPS_KEY = "_steps"  # Spans that were read already, as when several uploaded files became one.
 _OTLP_KEYS = frozenset(("resourceSpans", "resourceLogs", "resource_spans", "resource_logs"))
 # A request's first field, its length, and the first field within that.
 _PROTOBUF = re.compile(rb"\n[\x80-\xff]{0,4}[\x00-\x7f][\n\x12][\s\S]{0,300}?[\x00-\x08\x0e-\x1f]")
@@ -69,9 +69,9 @@ class Traces:
 
             spans, rejected = otlp.from_json(row, otlp.signal_of(row))
             return rejected + self._add(spans)
-        if _STEPS_KEY in row:
-            self._keep([Step(**given) for given in row[_STEPS_KEY]])
-            self.spans += len(row[_STEPS_KEY])
+        if STEPS_KEY in row:
+            self._keep([Step(**given) for given in row[STEPS_KEY]])
+            self.spans += len(row[STEPS_KEY])
             return 0
         found = exports.spans_in(row)
         return None if found is None else self._add(found)
@@ -111,7 +111,7 @@ class Traces:
     def lines(self) -> Iterator[bytes]:
         """One file with all that is held."""
         for parts in self._parts.values():
-            yield from (json_line({_STEPS_KEY: as_json(unpack([part]))}) for part in parts)
+            yield from (json_line({STEPS_KEY: as_json(unpack([part]))}) for part in parts)
 
     def items(self, options: Options, refusing: bool = False) -> Iterator[Item]:
         """The answers. A trace with none is counted, and if `refusing` is an item with an error."""

@@ -49,7 +49,7 @@ def found_by(user: User, text: str) -> QuerySet[Answer]:
 
 def trace_address(answer: Answer) -> str:
     """The record's own link, or the surface's template with the answer's ids filled in."""
-    if own := answer.metadata.get("trace_url"):
+    if own := answer.metadata.get("trace_url") or answer.prompt_url:
         return str(own)
     address = answer.surface.trace_url
     ids = {

@@ -70,7 +70,7 @@ def answer_row(status: AnswerStatus) -> dict[str, Any]:
         "producing_agent": status.answer.producing_agent or None,
         "session_id": status.answer.session_id or None,
         "user_id": status.answer.user_id or None,
-        "trace_url": trace_address(status.answer) or status.answer.prompt_url or None,
+        "trace_url": trace_address(status.answer) or None,
         "metadata": status.answer.metadata,
         "hold": status.hold,
         "pending": status.pending,
