@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from citations.normalise import LINE_HYPHEN, normalise
@@ -19,6 +19,8 @@ _NAMES_CHUNKS = re.compile(rf"(?:\w*_)?(?:{SOURCE_WORD}|index|marker|number)", r
 _DESCRIBES = re.compile(r"\w*(?:title|date|name|heading|author|url|path)")
 _FIGURE = re.compile("[1-9][0-9]*")
 _YEARS = range(1500, 2101)
+
+_fields_between = lru_cache(512)(read_fields)  # A template repeats what it puts between chunks.
 
 # A place in the template: its side of the text, key, bracket, words, and rank among its like.
 _Slot = tuple[bool, str, str, str, int]
@@ -141,7 +143,7 @@ class Headers:
             if start <= low and high <= end:
                 _, question = self._context.to_original(low, high)
                 text = text.replace(part.original[question.start : question.end], "\n\n")
-        return read_fields(text)
+        return _fields_between(text) if len(text) <= _LONGEST_HEADER else read_fields(text)
 
     @cached_property
     def _labels(self) -> tuple[bool, list[_Label]]:

@@ -8,6 +8,7 @@ from django.db import transaction
 from citations.reasons import Gate
 from citations.verdicts import USABLE_SUPPORT, Provenance, Support
 from reviewqueue import locks
+from reviewqueue.actions.inserting import unsaved
 from reviewqueue.models import Answer, Decision, Entry, Judgement, Outcome, Verdict
 from reviewqueue.models.reports import AnswerTally
 from reviewqueue.queries.paging import pages
@@ -79,7 +80,8 @@ def _tally(standing: Standing, first: FirstVerdicts, versions: dict[int, int]) -
     confirmed = {
         cited for cited in citations if cited.excerpt_only and cited.support == Support.YES
     }
-    return AnswerTally(
+    return unsaved(
+        AnswerTally,
         answer_id=answer.pk,
         surface_id=answer.surface_id,
         given_at=answer.given_at,

@@ -15,7 +15,7 @@ from citations.formats.reading import outcome
 from citations.formats.traces import read_safely
 from citations.traces import NoAnswer, TraceReading
 from citations.traces.spans import unpack
-from reviewqueue import keys
+from reviewqueue import keys, right_of_way
 from reviewqueue.actions import intake, stepwise
 from reviewqueue.actions.spans import KEPT
 from reviewqueue.models import Answer, Trace, TracePart
@@ -23,7 +23,7 @@ from reviewqueue.queries.intake import read_options
 from reviewqueue.queries.surfaces import by_name
 
 # Fewer on SQLite than an import's, because traces keep coming while people review.
-_AT_ONCE = {"postgresql": 200, "sqlite": 40}
+_AT_ONCE = {"postgresql": 200, "sqlite": 30}
 _BYTES_AT_ONCE = 4_000_000
 
 
@@ -48,12 +48,14 @@ def read_some(due_at: datetime) -> bool:
     ):
         parts[pk].append(bytes(data))
     options = read_options()
-    if traces:
-        _store([_read(trace, parts[trace.pk], options) for trace in traces])
+    if reads := [_read(trace, parts[trace.pk], options) for trace in traces]:
+        right_of_way.give()
+        _store(reads)
     return bool(traces)
 
 
 def _read(trace: Trace, parts: list[bytes], options: Options) -> _Read:
+    right_of_way.give()
     read = _Read(trace, read_safely(unpack(parts), trace.surface_name))
     for record in read.reading.records:
         item = Item(str(trace.pk), record | {"surface": trace.surface_name})

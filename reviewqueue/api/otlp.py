@@ -18,6 +18,7 @@ from django.views.decorators.csrf import csrf_exempt
 from citations.formats.errors import size
 from citations.traces import steps_of
 from citations.traces.spans import BadBodyError
+from reviewqueue import right_of_way
 from reviewqueue.actions import spans
 from reviewqueue.actions.accounts import note_use
 from reviewqueue.errors import storage_trouble
@@ -69,12 +70,15 @@ def _take(request: HttpRequest, signal: str) -> Any:
         raise _StopError(503, "The server is busy with other spans.")
     try:
         body = _body(request)
+        right_of_way.give()
         read, odd = (
             otlp.from_json(_parsed(body), signal)
             if request.content_type == _JSON
             else otlp.from_protobuf(body, signal)
         )
+        right_of_way.give()
         steps, unreadable = steps_of(read)
+        right_of_way.give()
         rejections = spans.receive(steps, sender)
     finally:
         _decoding.release()

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import sys
 import threading
 import time
 from argparse import ArgumentTypeError
@@ -12,11 +13,14 @@ from django.conf import settings
 from waitress import create_server, wasyncore
 from waitress.channel import HTTPChannel
 
+from reviewqueue import garbage
 from reviewqueue.errors import RefusedError
 from reviewqueue.jobs import threads
 
 _FORM_OVERHEAD = 1024 * 1024
 _DRAIN_SECONDS = 20
+# After each query a page waits this long for a busy job to let it go on. Python's own is 5 ms.
+_SWITCH_SECONDS = 0.0005
 _EVERYWHERE = ("0.0.0.0", "::")
 
 
@@ -45,6 +49,8 @@ class Server:
         from reviewqueue.wsgi import application
 
         str(settings.SECRET_KEY)  # Made now, not by several threads at once.
+        garbage.share_one_heap()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         channels: dict[int, Any] = {}
         server = create_server(
             application,

@@ -16,8 +16,7 @@ from tests.benchmarks.speed.measuring import spread, timed
 from tests.benchmarks.speed.sites import Site
 
 LONGEST_WAIT_MS = 1_000
-_IN_BULK, _BY_HAND = "no_support", "partial_support"
-_READING_SECONDS = 0.1
+_IN_BULK, BY_HAND = "no_support", "partial_support"
 
 
 def fill(site, reason, count):
@@ -50,13 +49,13 @@ def _send(site, address, form):
         time.sleep(0.5)
 
 
-def waits_during(work, reviewer):
+def waits_during(work, reviewer, reading_seconds=0.1):
     times = []
     with ThreadPoolExecutor(1) as pool:
         done = pool.submit(timed, work)
         while not done.done():
-            times.append(timed(reviewer.review_on_screen, _BY_HAND)[0])
-            time.sleep(_READING_SECONDS)
+            times.append(timed(reviewer.review_on_screen, BY_HAND)[0])
+            time.sleep(reading_seconds)
     return spread(times) | {"took_s": round(done.result()[0] / 1e3, 1)}
 
 
@@ -65,8 +64,8 @@ def main(count=20_000):
     with tempfile.TemporaryDirectory() as folder, Site(folder, REVIEWQUEUE_JUDGE="none") as site:
         site.open().admin.event_hooks = {}  # Its forms answer with redirects.
         fill(site, _IN_BULK, count)
-        fill(site, _BY_HAND, max(1_000, count // 5))
-        site.reviewers[0].review_on_screen(_BY_HAND)
+        fill(site, BY_HAND, max(1_000, count // 5))
+        site.reviewers[0].review_on_screen(BY_HAND)
         for name, work in {
             "nothing": partial(time.sleep, 5),
             "accept": partial(decide_all, site, "accept"),

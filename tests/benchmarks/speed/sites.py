@@ -1,13 +1,18 @@
 """Our side: installs on real processes, and the databases that they use."""
 
 import json
+import os
 import re
 from urllib.parse import urlsplit
 
+import django
 import psycopg
 
-from tests.benchmarks.speed.clients import Person
-from tests.processes import Install, wait_for
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+
+from tests.benchmarks.speed.clients import Person  # noqa: E402
+from tests.processes import Install, wait_for  # noqa: E402
 
 
 class Databases:
