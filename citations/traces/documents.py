@@ -67,7 +67,7 @@ def _document(item: Any, may_be_a_string: bool) -> Json | None:
     if (
         not isinstance(item, dict)
         or "role" in item
-        or item.get("type") in ("human", "ai", "system")
+        or item.get("type") in ("human", "ai", "system", "tool")
     ):
         return None
     for key in _INNER:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.urls import reverse
 
 from reviewqueue.forms.fields import Text
 from reviewqueue.models import User
@@ -28,5 +29,8 @@ class ConnectForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if not self.is_bound:  # Otherwise the snippet holds a token that cannot be shown again.
+            swap = {"hx-get": reverse("connect"), "hx-target": "#snippet", "hx-swap": "outerHTML"}
+            self.fields["stack"].widget.attrs |= swap
         if user.surface_ids is not None:
             self.fields["surface"].help_text = "One of yours. The token then sends only to it."

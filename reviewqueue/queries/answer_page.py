@@ -96,7 +96,8 @@ class AnswerPage:
 
     @property
     def metadata(self) -> list[tuple[str, Any]]:
-        given = list(self.answer.metadata.items())[:_MOST_METADATA]
+        repeated = "trace_id", self.answer.request_id
+        given = [pair for pair in self.answer.metadata.items() if pair != repeated][:_MOST_METADATA]
         return [(key, it if isinstance(it, str) else values.to_json(it)) for key, it in given]
 
     @cached_property

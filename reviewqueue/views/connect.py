@@ -43,7 +43,8 @@ def connect(request: Request) -> HttpResponse:
             return result_page(
                 request, "intake/connect.html", context | {"secret": secret}, then=then
             )
-    return render(request, part(request, "intake/connect.html", "arrivals"), context)
+    asked_for = "snippet" if request.htmx.target == "snippet" else "arrivals"
+    return render(request, part(request, "intake/connect.html", asked_for), context)
 
 
 urlpatterns = [path("connect/", connect, name="connect")]

@@ -1,6 +1,6 @@
 """Langfuse's observations."""
 
-from citations.traces.conventions.shapes import chain_or_tool, step_from
+from citations.traces.conventions.shapes import agent_in, chain_or_tool, step_from
 from citations.traces.spans import Kind, Step, TraceSpan
 from citations.traces.values import first, label, mapping, under
 
@@ -23,7 +23,6 @@ def read(span: TraceSpan) -> Step | None:
     for level in ("observation.metadata", "trace.metadata"):
         step.metadata |= mapping(own.get(level)) | under(own, f"{level}.")
     step.model = label(first(own, "observation.model.name", "observation.model"))
-    node = label(step.metadata.get("langgraph_node")).strip('"')
-    step.agent = node or (span.name if kind == "agent" else "")
+    step.agent = agent_in(step.metadata) or (span.name if kind == "agent" else "")
     step.is_root = own.get("internal.is_app_root") is True
     return step

@@ -1,9 +1,9 @@
 """LangSmith's runs. Its `gen_ai.operation.name` misleads, so only its own kind counts."""
 
 from citations.traces.conventions.genai import flat_messages, model_of
-from citations.traces.conventions.shapes import step_from
+from citations.traces.conventions.shapes import agent_in, step_from
 from citations.traces.spans import Kind, Step, TraceSpan
-from citations.traces.values import first, label, under
+from citations.traces.values import label, under
 
 NAME = "LangSmith"
 _KINDS = {"llm": Kind.CALL, "retriever": Kind.RETRIEVER, "tool": Kind.TOOL, "chain": Kind.CHAIN}
@@ -23,5 +23,5 @@ def read(span: TraceSpan) -> Step | None:
     )
     step.metadata = under(attributes, "langsmith.metadata.")
     step.model = model_of(attributes) or label(step.metadata.get("ls_model_name"))
-    step.agent = label(first(step.metadata, "lc_agent_name", "langgraph_node"))
+    step.agent = agent_in(step.metadata)
     return step

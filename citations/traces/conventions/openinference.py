@@ -1,6 +1,6 @@
 """OpenInference, as Phoenix's instrumentations of LangChain, LlamaIndex and Haystack write it."""
 
-from citations.traces.conventions.shapes import step_from
+from citations.traces.conventions.shapes import agent_in, step_from
 from citations.traces.documents import chunk_of
 from citations.traces.messages import plain_answer
 from citations.traces.spans import Json, Kind, Step, TraceSpan
@@ -28,7 +28,7 @@ def read(span: TraceSpan) -> Step | None:
     else:
         step = Step(Kind.CHAIN, NAME)
     step.metadata = mapping(attributes.get("metadata"))
-    named = first(attributes, "agent.name", "graph.node.id") or step.metadata.get("langgraph_node")
+    named = first(attributes, "agent.name", "graph.node.id") or agent_in(step.metadata)
     step.agent = label(named) or (span.name if kind == "AGENT" else "")
     return step
 

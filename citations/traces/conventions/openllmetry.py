@@ -1,7 +1,7 @@
 """OpenLLMetry, whose model calls follow GenAI, and whose other spans have an entity."""
 
 from citations.traces.conventions import genai
-from citations.traces.conventions.shapes import chain_or_tool, step_from
+from citations.traces.conventions.shapes import agent_in, chain_or_tool, step_from
 from citations.traces.spans import Kind, Step, TraceSpan
 from citations.traces.values import label, under
 
@@ -25,6 +25,6 @@ def read(span: TraceSpan) -> Step | None:
         return None
     step.metadata = under(own, "association.properties.")
     # It also gives every workflow a `gen_ai.agent.name`, which is only the name of a class.
-    named = own.get("entity.name") if kind == "agent" else step.metadata.get("langgraph_node")
+    named = own.get("entity.name") if kind == "agent" else agent_in(step.metadata)
     step.agent = label(named or (kind != "workflow" and attributes.get("gen_ai.agent.name")) or "")
     return step

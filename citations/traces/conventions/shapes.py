@@ -5,8 +5,8 @@ from typing import Any
 from citations.traces.documents import documents_in
 from citations.traces.messages import answer_in, messages_of
 from citations.traces.questions import question_in
-from citations.traces.spans import Kind, Step
-from citations.traces.values import breaks_off, loaded, strings
+from citations.traces.spans import Json, Kind, Step
+from citations.traces.values import breaks_off, first, label, loaded, strings
 
 _LONGEST_OUTPUT = 100_000  # Of a chain. It only shows which call's text reached the user.
 
@@ -30,3 +30,8 @@ def chain_or_tool(convention: str, given: Any, result: Any) -> Step:
     is_a_list = isinstance(loaded(result), list)
     tool = step_from(Kind.TOOL, convention, given, result) if is_a_list else None
     return tool if tool and tool.documents else step_from(Kind.CHAIN, convention, given, result)
+
+
+def agent_in(metadata: Json) -> str:
+    """LangChain's agent, or else the node of a LangGraph."""
+    return label(loaded(first(metadata, "lc_agent_name", "langgraph_node")))

@@ -143,3 +143,15 @@ def test_a_call_that_two_instrumentations_traced_counts_once():
     trace.add(GenAI.call(prompt_with([SUMMER, WINTER]), WRONG), outer)
     outer["endTimeUnixNano"] += 10**9
     assert len(answers_in(trace.request())) == 1
+
+
+def test_langchains_agent_is_named_and_its_tool_message_is_no_document():
+    result = f"[1] {SUMMER}\n[2] {WINTER}"
+    message = {"type": "tool", "id": "run-1", "content": result}
+    labels = {"metadata": {"lc_agent_name": "front-desk", "langgraph_node": "model"}}
+    trace = Trace()
+    trace.add({"openinference.span.kind": "TOOL", "output.value": message})
+    trace.add(OpenInference.call([("user", QUESTION), ("tool", result)], SOUND) | labels)
+    [answer] = answers_in(trace.request())
+    assert answer.producing_agent == "front-desk"
+    assert [(it.chunk_id, it.text) for it in answer.chunks] == [("", SUMMER), ("", WINTER)]
