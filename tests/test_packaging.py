@@ -28,7 +28,7 @@ def test_an_install_outside_the_checkout_imports_and_serves_styled_pages(source,
     venv.create(tmp_path / "env", with_pip=True)
     programs, empty = tmp_path / "env" / "bin", tmp_path / "empty"
     empty.mkdir()
-    install = [programs / "pip", "install", "--quiet", source(tmp_path / "dist")]
+    install = [programs / "pip", "install", "--quiet", "--no-compile", source(tmp_path / "dist")]
     subprocess.run(install, check=True, cwd=empty)
     isolated = {"cwd": empty, "env": {"REVIEWQUEUE_HOME": str(tmp_path / "home")}}
 

@@ -23,7 +23,7 @@ def test_an_admin_turns_the_audit_on_and_its_finding_is_shown(page_for, admin, j
     page.get_by_label("Audit this surface's answers").check()
     assert_usable()
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_text("New answers of shop are audited")).to_be_visible()
+    expect(page.get_by_text("Saved shop: answer audit from off to on.")).to_be_visible()
     assert_usable()
 
     judge.script = script(report(finding(poisoned=True), risk="high"))

@@ -15,7 +15,7 @@ def test_from_an_empty_queue_to_the_first_answer(page_for, admin, live_server, s
     page.goto("/queue/")
     page.get_by_role("link", name="Connect an app").click()
     page.get_by_label("Your app uses").select_option("haystack")
-    expect(page.locator("pre")).to_contain_text("instrumentation-haystack")
+    expect(page.locator("#snippet")).to_contain_text("instrumentation-haystack")
     expect(page.get_by_role("button", name="Copy")).to_be_visible()
     page.get_by_role("button", name="Make the token").dblclick()
     expect(page.get_by_role("status")).to_contain_text("Copy it now")

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from tests.faults import tripwires
-from tests.processes import kill, wait_for
+from tests.processes import Install, kill, wait_for
 from tests.tracing import SOUND, rag
 
 
@@ -68,12 +68,13 @@ def test_a_kill_during_the_job_loses_and_doubles_nothing(either):
     settle(either, [traces[0].id, tripwires.STALL])
 
 
-def test_a_backup_has_the_spans_that_wait(either, install):
+def test_a_backup_has_the_spans_that_wait(either, tmp_path):
     either.environ["REVIEWQUEUE_TRACE_WAIT"] = "600"
     either.open()
     trace = rag()
     export(either, trace.request())
     either.run("backup", "waiting.backup")
+    install = either.enter_context(Install(tmp_path / "restored", migrated=True))
     install.run("restore", either.folder / "waiting.backup")
     install.rows("UPDATE reviewqueue_job SET due_at = created_at")
     install.run("work", "--until-idle")

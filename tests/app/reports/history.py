@@ -109,7 +109,8 @@ class History:
                 prompt=making.answer()["prompt"] if has_prompt else None,
                 created_at=given_at.isoformat(),
                 model=self.random.choice(["small", "large", None]),
-                assembly_version=self.random.choice(["v1", "v2"]),
+                assembly_version=(version := self.random.choice(["v1", "v2"])),
+                producing_agent={"v1": "planner", "v2": "writer"}[version],
                 chunking_strategy=self.random.choice(["pages", "sentences"]),
             )
             assert making.send(record, record).counts == {"added": 1, "duplicates": 1, "refused": 0}

@@ -121,7 +121,7 @@ def breakdowns(answers):
             value: rate(support(a for a in answers if a.record.get(name, "") == value))
             for value in {a.record.get(name, "") for a in answers if judged(a)}
         }
-        for name in ("model", "assembly_version", "chunking_strategy")
+        for name in ("model", "assembly_version", "chunking_strategy", "producing_agent")
     }
     found["rank"] = {
         BANDS[chunk]: rate(support(answers, lambda cited, chunk=chunk: cited.chunk == chunk))
