@@ -1,8 +1,10 @@
 """The rows that tracing services export, as the spans that their SDKs would have sent."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from citations.traces.spans import Json, TraceSpan
@@ -13,14 +15,22 @@ _OF_RECORDS = frozenset(("claim", "claims", "chunks", "answer", "passage", "retr
 _OBSERVATIONS = frozenset(
     "span generation event agent tool chain retriever evaluator embedding guardrail".split()
 )
-_OF_LANGFUSE_TRACES = ("project_id", "projectId", "bookmarked", "htmlPath", "environment")
+_OF_LANGFUSE_TRACES = ("project_id", "bookmarked", "html_path", "environment")
+
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[ -]+")
 
 Reader = Callable[[Json], Iterator[TraceSpan]]
 
 
+@lru_cache(1024)
+def _spelled(key: object) -> str:
+    """`traceId`, `Trace ID` and `TRACE_ID` are all `trace_id`."""
+    return _WORD_BREAK.sub("_", str(key).strip()).lower()
+
+
 def reader_for(keys: Collection[str]) -> Reader | None:
     """By a row's keys, or a table's headers."""
-    has = set(keys)
+    has = set(map(_spelled, keys))
     if not has.isdisjoint(_OF_RECORDS):
         return None
     if {"run_type", "id"} <= has:
@@ -29,7 +39,7 @@ def reader_for(keys: Collection[str]) -> Reader | None:
         return _phoenix
     if {"trace_id", "span_id", "attributes"} <= has:
         return _phoenix
-    if {"type", "id"} <= has and not has.isdisjoint(("traceId", "trace_id")):
+    if {"type", "id", "trace_id"} <= has:
         return _observation
     is_trace = {"id", "timestamp", "name", "tags"} <= has and not has.isdisjoint(
         _OF_LANGFUSE_TRACES
@@ -40,6 +50,7 @@ def reader_for(keys: Collection[str]) -> Reader | None:
 def spans_in(row: Json) -> list[TraceSpan] | None:
     """None for a row that is none of these."""
     if read := reader_for(row):
+        row = {_spelled(key): value for key, value in row.items()}
         if read is _observation and label(row["type"]).lower() not in _OBSERVATIONS:
             return None
         return [span for span in read(row) if span.trace_id and span.span_id] or None
@@ -54,14 +65,14 @@ def spans_in(row: Json) -> list[TraceSpan] | None:
 
 
 def _span(row: Json, trace_id: Any, span_id: Any, parent: Any, attributes: Json) -> TraceSpan:
-    start = _time(first(row, "start_time", "startTime", "timestamp", "start_time_unix_nano"))
+    start = _time(first(row, "start_time", "timestamp", "start_time_unix_nano"))
     return TraceSpan(
         _id(trace_id),
         _id(span_id),
         _id(parent),
         name=label(row.get("name")),
         start=start,
-        end=_time(first(row, "end_time", "endTime", "end_time_unix_nano")) or start,
+        end=_time(first(row, "end_time", "end_time_unix_nano")) or start,
         attributes={key: value for key, value in attributes.items() if value not in (None, "")},
         resource=mapping(mapping(row.get("resource")).get("attributes")),
         is_root=not _id(parent),
@@ -91,20 +102,18 @@ def _time(given: Any) -> int:
 def _observation(row: Json) -> Iterator[TraceSpan]:
     attributes = _of_langfuse(row) | {
         "langfuse.observation.type": label(row["type"]).lower(),
-        "langfuse.observation.model.name": first(
-            row, "model", "provided_model_name", "providedModelName"
-        ),
+        "langfuse.observation.model.name": first(row, "model", "provided_model_name"),
     }
-    parent = first(row, "parentObservationId", "parent_observation_id")
-    yield _span(row, first(row, "traceId", "trace_id"), row["id"], parent, attributes)
+    parent = row.get("parent_observation_id")
+    yield _span(row, row["trace_id"], row["id"], parent, attributes)
 
 
 def _langfuse_trace(row: Json) -> Iterator[TraceSpan]:
     attributes = _of_langfuse(row) | {"langfuse.observation.type": "chain"}
     yield _span(row, row["id"], f"trace-{row['id']}", None, attributes)
     for inner in row.get("observations") or ():
-        if isinstance(inner, dict) and reader_for(inner) is _observation:
-            yield from _observation(inner)
+        if isinstance(inner, dict):
+            yield from spans_in(inner) or ()
 
 
 def _of_langfuse(row: Json) -> Json:
@@ -112,8 +121,8 @@ def _of_langfuse(row: Json) -> Json:
         "langfuse.observation.input": row.get("input"),
         "langfuse.observation.output": row.get("output"),
         "langfuse.observation.metadata": mapping(row.get("metadata")),
-        "session.id": first(row, "sessionId", "session_id"),
-        "user.id": first(row, "userId", "user_id"),
+        "session.id": row.get("session_id"),
+        "user.id": row.get("user_id"),
         "deployment.environment.name": row.get("environment"),
         "reviewqueue.assembly_version": first(row, "release", "version"),
         **{

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
@@ -63,6 +64,10 @@ def phoenix():
     ]
 
 
+def retitled(row):
+    return {re.sub("(?=[A-Z])|_", " ", key).upper(): value for key, value in row.items()}
+
+
 def as_csv(rows, separator):
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), delimiter=separator)
@@ -81,8 +86,9 @@ def as_csv(rows, separator):
         lambda rows: {"data": rows, "meta": {"page": 1}},
         lambda rows: as_csv(rows, ","),
         lambda rows: as_csv(rows, ";"),
+        lambda rows: as_csv([retitled(row) for row in rows], ","),
     ],
-    ids=["array", "lines", "page", "csv", "semicolons"],
+    ids=["array", "lines", "page", "csv", "semicolons", "retitled"],
 )
 def test_an_export_gives_the_answer_of_its_trace(rows, saved):
     [answer] = answers_in(saved(rows()))
@@ -100,3 +106,9 @@ def test_langfuses_trace_in_another_file_adds_its_session():
 def test_runs_may_be_nested():
     root, *children = langsmith()
     assert answers_in([root | {"child_runs": children}]) == answers_in(langsmith())
+
+
+def test_observations_may_be_inside_their_trace():
+    trace = {"id": ID, "timestamp": at(0), "name": "chat", "tags": [], "htmlPath": "/traces/1"}
+    [answer] = answers_in(trace | {"observations": langfuse()})
+    assert failures_of(answer) == ["number_mismatch"]
