@@ -16,7 +16,7 @@ def page_for(browser, live_server):
     """`page_for(user)` is a signed-in tab at 1366×768. A script or policy error fails the test."""
     contexts, errors = [], []
 
-    def open_page(user, **options):
+    def open_page(user, intercepts=False, **options):
         options = {"viewport": {"width": 1366, "height": 768}, **options}
         context = browser.new_context(base_url=live_server.url, **options)
         context.set_default_timeout(15_000)
@@ -28,6 +28,8 @@ def page_for(browser, live_server):
             cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
             context.add_cookies([cookie])
         page = context.new_page()
+        if intercepts:  # Started now, so that it is under way before the request that a test holds.
+            page.route("**/no-such-page", lambda route: route.abort())
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda m: "Content Security Policy" in m.text and errors.append(m.text))
         return page

@@ -16,7 +16,7 @@ class TestEscalating:
         for title in ("Tables split", "Stale index", "Stale cache"):
             escalate(*queued(failure()), reviewer, title)
         queued(failure(), failure())
-        page = page_for(reviewer)
+        page = page_for(reviewer, intercepts=True)
         open_group(page, "Partial support")
         return page
 

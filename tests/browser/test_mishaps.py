@@ -17,7 +17,7 @@ NOTE = "a r d x n p e e / s u j c o q ? A"
 @pytest.fixture
 def page(page_for, reviewer):
     queued(failure(), failure(), failure())
-    page = page_for(reviewer)
+    page = page_for(reviewer, intercepts=True)
     open_group(page, "Partial support")
     return page
 

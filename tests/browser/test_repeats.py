@@ -19,7 +19,7 @@ GAPS = (0.12, 0.2, 0.3)
 @pytest.fixture
 def page(page_for, reviewer):
     queued(*(failure() for _ in range(10)))
-    page = page_for(reviewer)
+    page = page_for(reviewer, intercepts=True)
     open_group(page, "Partial support")
     return page
 
@@ -100,7 +100,7 @@ def test_another_key_works_at_once_and_the_same_one_after_half_a_second(page):
 def test_a_plain_form_is_sent_once(page_for, reviewer):
     for entry in queued(failure(), failure(), failure()):
         accept(entry, reviewer)
-    page, sent = page_for(reviewer), []
+    page, sent = page_for(reviewer, intercepts=True), []
     page.on("request", lambda request: request.url.endswith("/undo/") and sent.append(request))
     page.goto("/decisions/")
     page.route("**/undo/", lambda route: route.fulfill(status=204))  # The page stays, as if slow.

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def page(page_for, reviewer):
     queued(*(failure(created_at=f"2026-01-0{day}T00:00:00Z") for day in (1, 2, 3)))
-    page = page_for(reviewer)
+    page = page_for(reviewer, intercepts=True)
     open_group(page, "Partial support")
     expect(page.locator("#upcoming > template")).to_be_attached()
     return page
