@@ -1,8 +1,13 @@
+import threading
+import time
+
 import pytest
 from django.conf import settings
+from django.core.signals import request_finished, request_started
 from django.test import Client
 
 from tests.browser.driving import launch
+from tests.processes import wait_for
 
 
 @pytest.fixture(scope="session")
@@ -12,7 +17,28 @@ def browser():
 
 
 @pytest.fixture
-def page_for(browser, live_server):
+def requests_end(live_server, transactional_db):
+    """A page's last background request must not meet the emptying of the database."""
+    under_way = set()
+
+    def started(**_):
+        under_way.add(threading.get_ident())
+
+    def finished(**_):
+        under_way.discard(threading.get_ident())
+
+    request_started.connect(started)
+    request_finished.connect(finished)
+    yield
+    under_way.discard(threading.get_ident())  # The test's own client may leave a download open.
+    time.sleep(0.1)  # For one that is still on its way to the server.
+    wait_for(lambda: not under_way)
+    request_started.disconnect(started)
+    request_finished.disconnect(finished)
+
+
+@pytest.fixture
+def page_for(browser, live_server, requests_end):
     """`page_for(user)` is a signed-in tab at 1366×768. A script or policy error fails the test."""
     contexts, errors = [], []
 
