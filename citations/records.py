@@ -120,6 +120,19 @@ class Imported:
     score: float | None = None
 
 
+class Rating(StrEnum):
+    UP = "up"
+    DOWN = "down"
+
+
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """The opinion of the person who got the answer."""
+
+    rating: Rating
+    comment: str = ""
+
+
 def named_in(metadata: dict[str, Any], name: str) -> str:
     """An id such as `session_id`, which is kept with the metadata under the sender's own header."""
     wanted = name.replace("_", "")
@@ -152,6 +165,7 @@ class Answer:
     reading: Reading = Reading()  # The settings under which its markers were read.
     # The request id and fingerprint that format version 1 gave it, where those differ.
     former_identity: tuple[str, str] | None = None
+    feedback: Feedback | None = None
 
     @property
     def kind(self) -> Kind:

@@ -18,7 +18,7 @@ class Thresholds(NamedTuple):
     """The lowest scores that count as `yes` and as `partial`."""
 
     yes: float
-    partial: float
+    partial: float | None  # None where the judge's own word tells `partial` from `no`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class Version:
     name: str  # As configured, such as `openai:gpt-4o-mini` or `local`.
     model: str
     prompt_version: str
-    thresholds: Thresholds | None = None  # Only a judge with a score has them.
+    thresholds: Thresholds | None = None  # A chat judge has none until one is applied.
 
 
 @dataclass(frozen=True, slots=True)

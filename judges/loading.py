@@ -31,8 +31,8 @@ def load(
 ) -> Judge | None:
     """The judge of that name, or None for `none`. Nothing is loaded or called until it judges.
 
-    Judges may be shared between threads. `thresholds` replaces the defaults of a judge with a
-    score; the others have no use for it.
+    Judges may be shared between threads. `thresholds` replaces the local judge's own. A chat
+    judge takes only thresholds with no `partial`, and uses them on the replies that have a score.
     """
     name = name.strip()
     kind, colon, model = (part.strip() for part in name.partition(":"))
@@ -47,12 +47,15 @@ def load(
     with _building:
         if kind == "local":
             return LocalJudge(name, _model(model or DEFAULT_MODEL), thresholds)
-        return _chat_judge(name, model, read_settings(kind, environ))
+        own = thresholds if thresholds and thresholds.partial is None else None
+        return _chat_judge(name, model, read_settings(kind, environ), own)
 
 
 @cache
-def _chat_judge(name: str, model: str, settings: Settings) -> ChatJudge:
-    return ChatJudge(name, model, _connection(settings))
+def _chat_judge(
+    name: str, model: str, settings: Settings, thresholds: Thresholds | None
+) -> ChatJudge:
+    return ChatJudge(name, model, _connection(settings), thresholds)
 
 
 def _has_local() -> bool:

@@ -21,3 +21,5 @@ class Choice:
     chunk: int | str | None = None  # To replace the passage with: a row's id, or the chunk's own.
     passage: str = ""  # Or pasted text, with its source.
     source: str = ""
+    with_repeats: bool = False
+    order: str = ""  # Of the list in which the reviewer found the entry.

@@ -4,7 +4,10 @@ import hashlib
 import json
 import re
 
+from citations.normalise import normalise
+
 _MARKER = re.compile(r"(?<!\w)\[\^?[\w ,#:–-]{0,20}\d\]|\[\d[\d ,–-]{0,20}\]")
+_SPACED_MARKER = re.compile(f" ?(?:{_MARKER.pattern})")
 _WORD = re.compile(r"\w+")
 
 
@@ -35,6 +38,14 @@ def request_key(surface_id: int, request_id: str) -> int:
 
 def session_key(surface_id: int, session_id: str) -> int | None:
     return number(surface_id, "session", session_id) if session_id else None
+
+
+def repeat_key(surface_id: int, reason: str, claim: str, passage: str, quote: str | None) -> int:
+    """Equal for failures that differ only in markers, letter case, spacing or typography."""
+    texts = (_SPACED_MARKER.sub("", claim) if "[" in claim else claim, passage, quote or "")
+    # A normalised text has no line break, so none can pass for the start of the next.
+    joined = "\n".join([str(surface_id), *(normalise(text).casefold() for text in texts), reason])
+    return int.from_bytes(hashlib.blake2b(encode(joined), digest_size=8).digest()) >> 1
 
 
 def claim_key(request: int, text: str) -> int:

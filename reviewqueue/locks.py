@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db import connection
 
 _REQUESTS, _SURFACES, _TITLES, _SPANS = 7101, 7102, 7110, 7111
+_REPEATS, _ACCEPTS = 7112, 7113
 _STRIPES = 256  # Bounds the locks that one bulk decision needs.
 
 
@@ -20,6 +21,16 @@ def try_request(request_key: int) -> bool:
             "SELECT pg_try_advisory_xact_lock(%s, %s)", [_REQUESTS, request_key % _STRIPES]
         )
         return bool(cursor.fetchone()[0])
+
+
+def lock_repeats(repeat_keys: Iterable[int]) -> None:
+    """Take after `lock_requests`, before holding entries: two reviewers may want two repeats."""
+    _lock(_REPEATS, {key % 2**31 for key in repeat_keys})
+
+
+def lock_accepts(surface_ids: Iterable[int]) -> None:
+    """Take after `lock_requests`, before remembering an accept or undoing one."""
+    _lock(_ACCEPTS, set(surface_ids))
 
 
 def lock_intake(surface_ids: Iterable[int]) -> None:

@@ -51,6 +51,11 @@ def failure(**fields):
     return {name: value for name, value in (record | fields).items() if value is not None}
 
 
+def distinct(**fields):
+    """A failure record that is no repeat of any other."""
+    return failure(**{"claim": f"Refunds are paid in cash at desk {next(_numbers)}."} | fields)
+
+
 def answer(text="Refunds are paid within 30 days [1].", chunks=(REFUNDS, SHIPPING), **fields):
     """A logged answer whose prompt holds every chunk: `[1]` is kb-1, and so on."""
     chunks = [

@@ -16,6 +16,7 @@ from citations.formats import (
 )
 from citations.formats.errors import RecordError, missing, shown, too_many
 from citations.formats.failures import read_failure
+from citations.formats.feedback import read_feedback
 from citations.formats.fields import ANSWER_FIELDS, FAILURE_FIELDS, sort_fields, understand
 from citations.formats.options import DEFAULTS, Options
 from citations.formats.prompts import read_prompt
@@ -28,6 +29,7 @@ LONGEST_REQUEST_ID = 200
 _LABELS = ("prompt_url", "model", "assembly_version", "chunking_strategy", "producing_agent")
 _NESTED = ("chunks", "chunk_ids", "claims", "metadata", "request", "response")
 _SIGNS_OF_FAILURE = ("reason", "provenance", "support", "passage", "chunk_id", "quote")
+_CHECKED_SINCE_VERSION_1 = ("answer", "claims", "feedback.rating", "feedback.comment")
 
 # Stored fingerprints depend on these lists: changing one turns duplicates into conflicts.
 _of_chunk = attrgetter(
@@ -53,12 +55,16 @@ def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer
     if all(values.is_blank(fields.get(key)) for key in ("answer", "claim", "claims", "request")):
         fields = providers.taken_from_batch_row(unknown) | fields
     try:
+        # It stays among the metadata too, where stored fingerprints have it.
+        feedback = read_feedback(unknown) if unknown else None
         answer = _read(fields, unknown, options)
     except RecordError as error:
-        if not formerly and error.field in ("answer", "claims"):  # That version had fewer limits.
+        if not formerly and error.field in _CHECKED_SINCE_VERSION_1:
             formerly = _read_formerly(data, fields, unknown, options)
         error.formerly = formerly
         raise
+    if feedback:
+        answer = replace(answer, feedback=feedback)
     if formerly and formerly.fingerprint != answer.fingerprint:
         return replace(answer, former_identity=(formerly.request_id, formerly.fingerprint))
     return answer

@@ -8,6 +8,7 @@ from judges.base import JudgeSetupError
 from judges.chat.connection import Connection
 from judges.chat.failures import Failure, Fault
 from judges.chat.messages import Reply, Request, Stop
+from judges.chat.protocols import LOGPROBS
 from judges.text import sendable
 
 _REJECTIONS = {
@@ -55,6 +56,9 @@ class Client:
                 return result
             left = [name for name in protocol.optional(request) if name not in refused]
             blamed = next(filter(result.names, left), None)
+            # Endpoints refuse these in many ways, some of which name nothing.
+            if blamed is None and LOGPROBS in left and result.may_be_a_parameter:
+                blamed = LOGPROBS
             if blamed is None:
                 return result
             refused |= {blamed}

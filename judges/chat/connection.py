@@ -141,6 +141,7 @@ class Connection:
             retry_after=retry_after(response.headers),
             retry=response.headers.get("x-should-retry") != "false",
             is_rate_limit=status == 429,
+            is_forbidden=status == 403,
         )
 
     def _outage(self, message: str) -> Failure:

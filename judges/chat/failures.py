@@ -45,6 +45,11 @@ class Failure:
     retry_after: float | None = None
     retry: bool = False
     is_rate_limit: bool = False
+    is_forbidden: bool = False
+
+    @property
+    def may_be_a_parameter(self) -> bool:
+        return self.fault is Fault.UNKNOWN or (self.fault is Fault.KEY and self.is_forbidden)
 
     def names(self, parameter: str) -> bool:
         """Whether the endpoint blames this parameter of the request."""
@@ -85,6 +90,8 @@ def classify(status: int, error: dict[str, Any], message: str) -> Fault:
     words = " ".join([*map(str, codes), message]).lower()
     if status == 402 or _SPENT.search(words):
         return Fault.QUOTA
+    if "logprobs" in words and status != 429:  # Whatever the status, asking without them may work.
+        return Fault.UNKNOWN
     if _NO_ROOM.search(words):
         return Fault.NO_ROOM
     if status == 413 or _TOO_LONG.search(words):

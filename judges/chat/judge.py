@@ -8,12 +8,14 @@ from typing import Any
 
 from citations.verdicts import Support
 from judges import prompt
-from judges.base import JudgeError, Judgement, JudgeUnavailableError, Pair, Version
+from judges.base import JudgeError, Judgement, JudgeUnavailableError, Pair, Thresholds, Version
 from judges.chat.client import Client
 from judges.chat.connection import Connection
 from judges.chat.messages import Reply, Request, Stop
+from judges.chat.scores import chance_of_yes
 from judges.replies import read_verdict
 from judges.text import blank_part
+from judges.thresholds import verdict_under
 
 # The limit counts against some rate limits, so it is small until a model shows that it reasons.
 BRIEF_TOKENS = 256
@@ -22,8 +24,10 @@ BETWEEN_REPLIES = "\n\n--- asked again ---\n\n"
 
 
 class ChatJudge:
-    def __init__(self, name: str, model: str, connection: Connection) -> None:
-        self.version = Version(name, model, prompt.PROMPT_VERSION)
+    def __init__(
+        self, name: str, model: str, connection: Connection, thresholds: Thresholds | None = None
+    ) -> None:
+        self.version = Version(name, model, prompt.PROMPT_VERSION, thresholds)
         self._client = Client(model, connection)
         self._concurrency = connection.settings.concurrency
         self._max_tokens = BRIEF_TOKENS
@@ -69,8 +73,10 @@ class ChatJudge:
         started = time.monotonic()
         replies = self._ask(prompt.question(pair))
         last, verdict = replies[-1], _verdict(replies[-1])
+        score = chance_of_yes(last.tokens, verdict) if verdict else None
         return Judgement(
-            verdict or Support.ERROR,
+            verdict_under(self.version.thresholds, verdict or Support.ERROR, score),
+            score=score,
             reply=BETWEEN_REPLIES.join(reply.text for reply in replies),
             sent=last.sent,
             detail=""
@@ -83,15 +89,18 @@ class ChatJudge:
         )
 
     def _ask(self, question: str) -> list[Reply]:
-        first = self.chat(prompt.INSTRUCTIONS, question, max_tokens=self._max_tokens)
+        first = self._ask_once(question, self._max_tokens)
         if _verdict(first) or first.stop is Stop.REJECTED:
             return [first]
         needs_room = first.stop is Stop.LENGTH
         limit = REASONING_TOKENS if needs_room else self._max_tokens
-        second = self.chat(prompt.INSTRUCTIONS, question, max_tokens=limit)
+        second = self._ask_once(question, limit)
         if needs_room and _verdict(second):
             self._max_tokens = REASONING_TOKENS
         return [first, second]
+
+    def _ask_once(self, question: str, max_tokens: int) -> Reply:
+        return self._client.ask(Request(prompt.INSTRUCTIONS, question, max_tokens, logprobs=True))
 
 
 def _verdict(reply: Reply) -> Support | None:

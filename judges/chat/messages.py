@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +12,14 @@ class Request:
     user: str
     max_tokens: int
     schema: Mapping[str, Any] | None = None
+    logprobs: bool = False
+
+
+class Token(NamedTuple):
+    """One token of a reply, with the probability of each that could have stood in its place."""
+
+    text: str
+    choices: Mapping[str, float]
 
 
 class Stop(StrEnum):
@@ -32,3 +40,4 @@ class Reply:
     output_tokens: int | None = None
     sent: str = ""
     may_recover: bool = False  # Rejected by a failure, which might pass, and not by a rule.
+    tokens: tuple[Token, ...] = ()  # Where they were asked for, and the endpoint gave them.

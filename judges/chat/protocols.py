@@ -1,12 +1,15 @@
 """The two wire formats: OpenAI chat completions and Anthropic Messages."""
 
 from collections.abc import Set
+from math import exp
 from typing import Any, Protocol
 
-from judges.chat.messages import Reply, Request, Stop
+from judges.chat.messages import Reply, Request, Stop, Token
 
 Json = dict[str, Any]
 OUT_OF_TOKENS = (Stop.LENGTH, "The reply was cut off at its token limit.")
+LOGPROBS = "logprobs"
+_ALTERNATIVES = 5
 
 
 class ChatProtocol(Protocol):
@@ -38,7 +41,8 @@ class OpenAI:
 
     def optional(self, request: Request) -> list[str]:
         always = ["temperature", "max_tokens", "max_completion_tokens", "system"]
-        return ["response_format", *always] if request.schema else always
+        asked = {LOGPROBS: request.logprobs, "response_format": request.schema}
+        return [name for name, is_asked in asked.items() if is_asked] + always
 
     def body(self, model: str, request: Request, refused: Set[str]) -> Json:
         messages = [
@@ -53,6 +57,8 @@ class OpenAI:
         if request.schema:
             schema = {"name": "reply", "schema": request.schema, "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if request.logprobs and LOGPROBS not in refused:
+            body |= {LOGPROBS: True, "top_logprobs": _ALTERNATIVES}
         return {name: value for name, value in body.items() if name not in refused}
 
     def read(self, body: Json) -> Reply | None:
@@ -67,6 +73,7 @@ class OpenAI:
             *_ending("refusal" if refusal else choice.get("finish_reason")),
             input_tokens=_tokens(usage, "prompt_tokens"),
             output_tokens=_tokens(usage, "completion_tokens"),
+            tokens=_with_choices(as_object(choice.get(LOGPROBS)).get("content")),
         )
 
 
@@ -135,6 +142,23 @@ def _text(content: Any) -> str:
         blocks = map(as_object, content)
         return "".join(_text(block.get("text")) for block in blocks if block.get("type") == "text")
     return content if isinstance(content, str) else ""
+
+
+def _with_choices(content: Any) -> tuple[Token, ...]:
+    tokens = []
+    for token in map(as_object, content if isinstance(content, list) else ()):
+        others = token.get("top_logprobs")
+        choices = {
+            one["token"]: exp(min(one["logprob"], 0))
+            for one in map(as_object, [token, *(others if isinstance(others, list) else ())])
+            if isinstance(one.get("token"), str) and _is_number(one.get("logprob"))
+        }
+        tokens.append(Token(_text(token.get("token")), choices))
+    return tuple(tokens)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300
 
 
 def _tokens(usage: Json, *names: str) -> int | None:

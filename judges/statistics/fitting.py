@@ -13,8 +13,9 @@ class TooFewLabelsError(ValueError):
     """The message says what is missing."""
 
 
-def with_yes_at(yes: float, thresholds: Thresholds) -> Thresholds:
-    return Thresholds(yes, min(yes, thresholds.partial))
+def with_yes_at(yes: float, thresholds: Thresholds | None) -> Thresholds:
+    partial = thresholds.partial if thresholds else None
+    return Thresholds(yes, None if partial is None else min(yes, partial))
 
 
 def fit_threshold(known: Estimate, labels: Sequence[Label], target: float) -> float:

@@ -159,5 +159,5 @@ def _open_on_answer(standing: Standing, reason: str) -> list[Entry]:
     return [
         entry
         for entry in standing.entries
-        if entry.is_open and entry.claim_id is None and entry.reason == reason
+        if entry.is_undecided and entry.claim_id is None and entry.reason == reason
     ]

@@ -27,7 +27,7 @@ class BulkResult:
 def decide_all(entries: QuerySet[Entry], reviewer: User, choice: Choice) -> BulkResult:
     """Returns when all are decided. `bulk_runs` does the same in a job."""
     refuse_unless_possible(reviewer, choice)
-    chosen = entries.filter(reviewer.scope(), state=Entry.State.OPEN)
+    chosen = entries.filter(reviewer.scope(), state__in=Entry.UNDECIDED)
     ids = list(chosen.order_by("pk").values_list("pk", flat=True))
     result, bulk = BulkResult(), uuid4()
 
@@ -51,7 +51,7 @@ def refuse_unless_possible(reviewer: User, choice: Choice) -> None:
 
 def decide_step(ids: Sequence[int], reviewer: User, choice: Choice, bulk: UUID) -> list[Decision]:
     """Decide those that are still open and free. Call inside a transaction."""
-    if not (free := _lock_free(ids, reviewer, choice)):
+    if not (free := lock_free(ids, reviewer, choice)):
         return []
     # Looked up in every step, because it may have been merged since the last.
     cause = (
@@ -59,17 +59,18 @@ def decide_step(ids: Sequence[int], reviewer: User, choice: Choice, bulk: UUID) 
         if choice.cause
         else None
     )
-    if choice.repair == Repair.DROP:  # One decision closes all of a claim's entries.
-        free = list({entry.claim_key: entry for entry in reversed(free)}.values())
     return decisions.record(free, reviewer, choice, cause, bulk)
 
 
-def _lock_free(ids: Sequence[int], reviewer: User, choice: Choice) -> list[Entry]:
+def lock_free(
+    ids: Sequence[int], reviewer: User, choice: Choice, states: Sequence[str] = Entry.UNDECIDED
+) -> list[Entry]:
+    """Lock these entries, and return those that this reviewer may now decide in this way."""
     entries = Entry.objects.filter(reviewer.scope(), pk__in=ids)
     request_keys = set(entries.values_list("request_key", flat=True))
     locks.lock_requests(request_keys)
     held = Entry.objects.filter(request_key__in=request_keys, held_until__gt=timezone.now())
-    free = entries.filter(state=Entry.State.OPEN).exclude(
+    free = entries.filter(state__in=states).exclude(
         claim_key__in=list(held.exclude(holder=reviewer).values_list("claim_key", flat=True))
     )
     if choice.outcome == Outcome.REPAIR:
@@ -78,4 +79,6 @@ def _lock_free(ids: Sequence[int], reviewer: User, choice: Choice) -> list[Entry
             if choice.repair == Repair.UNCITE
             else free.exclude(claim=None)
         )
+    if choice.repair in (Repair.DROP, Repair.NARROW):  # One decision closes all of a claim's.
+        return list({entry.claim_key: entry for entry in free.order_by("-pk")}.values())[::-1]
     return list(free.order_by("pk"))

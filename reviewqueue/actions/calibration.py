@@ -26,6 +26,8 @@ def add_samples(decisions: Sequence[Decision]) -> None:
 
 
 def _tells(decision: Decision) -> bool:
+    if decision.repeat_of_id:
+        return False
     judge_failed_it = decision.about.gate == Gate.SUPPORT and decision.reason != "judge_error"
     return decision.outcome == Outcome.ACCEPT or (
         decision.outcome == Outcome.REPAIR and judge_failed_it
@@ -55,10 +57,14 @@ def withdraw_samples(decisions: Sequence[Decision]) -> None:
 
 
 def note_judged(standing: Standing, said: Mapping[int, Judgement]) -> None:
-    """Count these citations, by id, in the traffic. Failure records and excerpts are left out."""
+    """Count these citations, by id, in the traffic.
+
+    Failure records, excerpts and answers judged only for a complaint are no sample of it.
+    """
     whole = {c.citation.pk for c in standing if c.citation and not c.excerpt_only}
     usable = {pk: it for pk, it in said.items() if pk in whole and it.support in USABLE_SUPPORT}
-    if standing.answer.is_failure or not usable:
+    is_picked = standing.answer.complained_of and not standing.answer.sampled
+    if standing.answer.is_failure or is_picked or not usable:
         return
     versions = JudgeVersion.objects.in_bulk({found.version_id for found in usable.values()})
     answer_size = sum(cited.can_be_judged and not cited.excerpt_only for cited in standing)

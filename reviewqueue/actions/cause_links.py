@@ -88,7 +88,7 @@ def _inherit(cause: Cause, ids: Sequence[int]) -> None:
 
 
 def _relink(cause: Cause, ids: Sequence[int]) -> None:
-    entries = _unlocked(ids).filter(state=Entry.State.OPEN)
+    entries = _unlocked(ids).filter(state__in=Entry.UNDECIDED)
     rules = rules_of(cause)
     unmatched = entries.filter(cause=cause).exclude(linked_by(rules))
     freed = unmatched.update(cause=None, rule_cause=None)

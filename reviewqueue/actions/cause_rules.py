@@ -54,7 +54,7 @@ def _link(wanted: Iterable[tuple[Entry, int | None]]) -> None:
     changed = defaultdict(list)
     for entry, cause_id in wanted:
         if cause_id != entry.rule_cause_id:
-            if entry.is_open or not entry.cause_id:  # A decided entry stays with its cause.
+            if entry.is_undecided or not entry.cause_id:  # A decided entry stays with its cause.
                 entry.cause_id = cause_id
             entry.rule_cause_id = cause_id
             changed[entry.cause_id, cause_id].append(entry.pk)

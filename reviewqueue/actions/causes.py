@@ -136,7 +136,7 @@ def withdraw(undone: Decision, user: User) -> None:
         if not cause or cause.rules.exists() or cause.merged.exists():
             return
         # With no rule, any open entries are about to be let go.
-        if not cause.entries.exclude(state=Entry.State.OPEN).exists():
+        if not cause.entries.exclude(state__in=Entry.UNDECIDED).exists():
             _save(cause, state=Cause.State.WITHDRAWN)
             _log(cause, user, "Withdrew it, by undoing its escalation")
             Notice.objects.unread().filter(cause=cause).update(read_at=timezone.now())

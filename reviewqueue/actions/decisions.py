@@ -1,6 +1,6 @@
 """Accepting, repairing and escalating."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from citations.reasons import Gate
 from reviewqueue import locks
-from reviewqueue.actions import calibration, causes, contents, jobs, judging, webhooks
+from reviewqueue.actions import calibration, causes, contents, jobs, judging, ordering, webhooks
 from reviewqueue.choices import Choice, NewCause
 from reviewqueue.errors import ConflictError, RefusedError
-from reviewqueue.models import Cause, Decision, Entry, Job, Outcome, Repair, User
+from reviewqueue.models import Cause, Decision, Entry, Job, Order, Outcome, Repair, User
 from reviewqueue.queries.queue import open_on_claim, with_claim
 from reviewqueue.queries.rechecks import Recheck, recheck
 from reviewqueue.roles import Right
@@ -35,14 +35,25 @@ def decide(entry: Entry, reviewer: User, choice: Choice) -> Decision:
     locks.lock_requests([entry.request_key])
     entry, on_claim = with_claim(entry.pk, entry.request_key)
     refuse_if_incomplete(choice)
-    if entry.decision and _is_repeat(entry.decision, entry, reviewer, choice):
+    if entry.decision and _is_sent_again(entry.decision, entry, reviewer, choice):
         return entry.decision
     _refuse_unless_free(entry, on_claim, reviewer, choice)
     repair = _repair_fields(entry, choice) if choice.outcome == Outcome.REPAIR else {}
     cause = None
     if choice.cause:
         cause = causes.find_or_open(choice.cause, entry.reason, reviewer, [entry.surface_id])
-    return record([entry], reviewer, choice, cause, is_alone=on_claim == [entry], **repair)[0]
+    own = {entry.pk: repair | _how_handed(entry, choice)}
+    [made] = record([entry], reviewer, choice, cause, is_alone=on_claim == [entry], own=own)
+    ordering.count_towards_fit(made)
+    return made
+
+
+def _how_handed(entry: Entry, choice: Choice) -> dict[str, Any]:
+    is_drawn = entry.handed_by == Order.DRAWN and entry.is_open
+    return {
+        "handed_by": entry.handed_by or choice.order,
+        "draw_probability": entry.lot if is_drawn else None,
+    }
 
 
 def refuse_if_incomplete(choice: Choice) -> None:
@@ -54,7 +65,7 @@ def refuse_if_incomplete(choice: Choice) -> None:
         raise RefusedError("A repair, and only a repair, is a drop, narrow, uncite or replace.")
 
 
-def _is_repeat(made: Decision, entry: Entry, reviewer: User, choice: Choice) -> bool:
+def _is_sent_again(made: Decision, entry: Entry, reviewer: User, choice: Choice) -> bool:
     if isinstance(choice.cause, NewCause):
         title = " ".join(choice.cause.title.split()).casefold()
         same_cause = made.cause is not None and made.cause.title.casefold() == title
@@ -117,7 +128,7 @@ def record(
     cause: Cause | None,
     bulk: UUID | None = None,
     is_alone: bool = False,  # Its claim is known to have no other open entry.
-    **repair: Any,
+    own: Mapping[int, Mapping[str, Any]] | None = None,  # More fields, by the entry's id.
 ) -> list[Decision]:
     """Write one decision per entry, with all that follows. The caller has locked and checked."""
     now = timezone.now()
@@ -133,7 +144,7 @@ def record(
             made_at=now,
             surface_id=entry.surface_id,
             reason=entry.reason,
-            **repair,
+            **own[entry.pk] if own else {},
         )
         for entry in entries
     )
@@ -147,14 +158,21 @@ def record(
         decision=decisions[0] if len(decisions) == 1 else _LATEST_DECISION,
         **closing | ({"cause": cause} if cause else {}),
     )
-    for decision in decisions:
-        if decision.rewrites_claim and not is_alone:
-            open_on_claim(decision.entry).update(decision=decision, **closing)
+    if decisions[0].rewrites_claim and not is_alone:
+        _close_rest_of_claims(decisions, closing)
     calibration.add_samples(decisions)
     webhooks.announce_decisions(decisions)
     if choice.outcome == Outcome.ACCEPT:
         judging.let_support_run([e for e in entries if e.about.gate == Gate.PROVENANCE])
     return decisions
+
+
+def _close_rest_of_claims(decisions: Sequence[Decision], closing: Mapping[str, Any]) -> None:
+    requests = Entry.objects.filter(request_key__in={it.entry.request_key for it in decisions})
+    waiting = set(requests.filter(state__in=Entry.UNDECIDED).values_list("claim_key", flat=True))
+    for decision in decisions:
+        if decision.entry.claim_key in waiting:
+            open_on_claim(decision.entry).update(decision=decision, **closing)
 
 
 def ask_judge(entry: Entry, reviewer: User, checked: Recheck) -> None:

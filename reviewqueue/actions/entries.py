@@ -8,14 +8,20 @@ from django.utils import timezone
 
 from citations.verdicts import Support
 from judges import suspects
+from judges.statistics.chances import OUTSIDE
 from reviewqueue import keys
-from reviewqueue.actions import cause_rules
+from reviewqueue.actions import cause_rules, ordering, remembering
 from reviewqueue.actions.inserting import insert, unsaved
 from reviewqueue.models import Entry, Surface
+from reviewqueue.queries.evidence import Texts
 from reviewqueue.queries.standing import Check, Cited, ClaimStanding, Standing
 
 EXCERPT_LENGTH = 1_000
 _JUDGED_ALONE = ("partial_support", "no_support")
+_FOLLOWING_VERDICTS = (
+    *("reason", "supported_together", "suspect", "suspect_detail"),
+    *("repeat_key", "scorer", "score", "expected_faults"),
+)
 
 
 def reconcile(standings: Iterable[Standing]) -> list[Entry]:
@@ -25,7 +31,7 @@ def reconcile(standings: Iterable[Standing]) -> list[Entry]:
         for claim in standing.claims:
             for cited, reason in _reasons(standing, claim):
                 if entry := cited.open_entry:
-                    _update(entry, cited, reason)
+                    _update(entry, standing, cited, reason)
                 elif reason and not cited.is_decided and is_queueing(standing):
                     drafts.append(draft(standing, cited, reason))
     return add(drafts)
@@ -58,7 +64,7 @@ def _queued_reason(cited: Cited) -> str:
     return "" if left_out and reason in _JUDGED_ALONE and cited.supported_together else reason
 
 
-def _update(entry: Entry, cited: Cited, reason: str) -> None:
+def _update(entry: Entry, standing: Standing, cited: Cited, reason: str) -> None:
     if entry.reason == "audit_flag" and not cited.answer.is_failure:
         return  # The gates missed it, so they cannot clear it.
     flag = cited.latest(Check.AUDIT)  # It opened no entry while this one stood.
@@ -67,12 +73,31 @@ def _update(entry: Entry, cited: Cited, reason: str) -> None:
     )
     if not reason:
         supersede([entry])
-    elif (reason, cited.supported_together) != (entry.reason, entry.supported_together):
+        return
+    now = reason, cited.supported_together, *_scored(cited)
+    if now != (entry.reason, entry.supported_together, entry.scorer, entry.score):
         if reason != entry.reason:
             entry.suspect, entry.suspect_detail = suspects.from_reason(reason)
-        entry.reason, entry.supported_together = reason, cited.supported_together
-        entry.save(update_fields=["reason", "supported_together", "suspect", "suspect_detail"])
+            entry.repeat_key = _repeat_key(reason, standing, cited)
+        entry.reason, entry.supported_together, entry.scorer, entry.score = now
+        entry.surface = standing.answer.surface
+        ordering.weigh([entry])
+        entry.save(update_fields=_FOLLOWING_VERDICTS)
         cause_rules.apply([entry])
+
+
+def _scored(cited: Cited) -> tuple[str, float | None]:
+    verdict = cited.support_verdict
+    if not verdict or verdict.score is None:
+        return "", None
+    return (OUTSIDE if verdict.imported else "") + verdict.judge, verdict.score
+
+
+def _repeat_key(reason: str, standing: Standing, cited: Cited) -> int:
+    passage_id = cited.passage_id
+    texts = standing.texts if passage_id in standing.texts else Texts([passage_id])
+    passage = texts[passage_id] or (cited.citation.resolved_id if cited.citation else "")
+    return keys.repeat_key(cited.answer.surface_id, reason, cited.claim.text, passage, cited.quote)
 
 
 def supersede(entries: Sequence[Entry]) -> None:
@@ -89,7 +114,7 @@ def supersede(entries: Sequence[Entry]) -> None:
 
 def close_erased(entries: QuerySet[Entry]) -> None:
     """Nobody can decide what nobody can read. They were failures, so they still count as such."""
-    entries.filter(state=Entry.State.OPEN, answer__erased_at__isnull=False).update(
+    entries.filter(state__in=Entry.UNDECIDED, answer__erased_at__isnull=False).update(
         state=Entry.State.ERASED, closed_at=timezone.now(), holder=None, held_until=None
     )
 
@@ -108,6 +133,9 @@ def draft(standing: Standing, cited: Cited | None, reason: str) -> Entry:
         request_key=answer.request_key,
         claim_key=answer.request_key,
         pair_key=answer.request_key,
+        repeat_key=0 if cited else keys.number(answer.request_key, reason),
+        complained_of=answer.complained_of,
+        tier=ordering.tier_of(answer),
         routine=not answer.surface.high_stakes,
         turn_at=standing.entries[0].turn_at if standing.entries else answer.given_at,
         given_at=answer.given_at,
@@ -122,12 +150,13 @@ def draft(standing: Standing, cited: Cited | None, reason: str) -> Entry:
     entry.surface = answer.surface
     standing.entries.append(entry)
     if cited:
-        _join_claim(entry, cited, standing.claim_of(cited))
+        _join_claim(entry, standing, cited)
     return entry
 
 
-def _join_claim(entry: Entry, cited: Cited, claim: ClaimStanding) -> None:
-    point_at(entry, cited)
+def _join_claim(entry: Entry, standing: Standing, cited: Cited) -> None:
+    claim = standing.claim_of(cited)
+    point_at(entry, standing, cited)
     entry.claim_key = claim.key
     if overruled := cited.provenance_accept:
         entry.follows_id = overruled.decision_id
@@ -138,7 +167,7 @@ def _join_claim(entry: Entry, cited: Cited, claim: ClaimStanding) -> None:
     cited.entries.append(entry)
 
 
-def point_at(entry: Entry, cited: Cited) -> None:
+def point_at(entry: Entry, standing: Standing, cited: Cited) -> None:
     answer, citation = cited.answer, cited.citation
     entry.answer, entry.claim, entry.citation = answer, cited.claim, citation
     entry.excerpt = cited.claim.text[:EXCERPT_LENGTH]
@@ -155,8 +184,13 @@ def point_at(entry: Entry, cited: Cited) -> None:
         cited.passage_id or entry.chunk_id,
         cited.quote,
     )
+    entry.repeat_key = _repeat_key(entry.reason, standing, cited)
+    if cited.support_verdict:
+        entry.scorer, entry.score = _scored(cited)
 
 
 def add(drafts: list[Entry]) -> list[Entry]:
+    remembering.close_accepted(drafts)
+    ordering.weigh(drafts)
     cause_rules.apply(insert(drafts))
     return drafts

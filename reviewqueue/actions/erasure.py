@@ -23,6 +23,7 @@ from reviewqueue.models import (
     Decision,
     Entry,
     Event,
+    Feedback,
     Job,
     Judgement,
     Sample,
@@ -32,6 +33,7 @@ from reviewqueue.models import (
     User,
     Verdict,
 )
+from reviewqueue.queries import feedback
 from reviewqueue.queries.erasure import Copies, unused
 from reviewqueue.queries.standing import standings_of
 from reviewqueue.roles import Right
@@ -60,6 +62,7 @@ def erase(copies: Copies, admin: User | None) -> None:
         copies = replace(copies, answers=[*copies.answers, *read_meanwhile])
     with transaction.atomic():
         surfaces = copies.surfaces
+        Feedback.objects.filter(pk__in=[one.pk for one in copies.feedback]).delete()
         blank_requests((one.pk for one in surfaces), {one.request_key for one in copies.answers})
         where = f" on {', '.join(map(str, surfaces))}" if surfaces else ""
         summary = f"Erased the request {copies.request_id}{where}: {copies}"
@@ -104,11 +107,19 @@ def blank_requests(surface_ids: Iterable[int], request_keys: Collection[int]) ->
     entries.close_erased(Entry.objects.filter(request_key__in=request_keys))
     deliveries.forget(request_keys)
     _forget_examples(answers)
+    _forget_feedback(answers)
     # The only job that carries text. The others find their answer erased, and end.
     rechecks = Job.objects.filter(kind="recheck").values_list("pk", "arguments")
     Job.objects.filter(pk__in=[pk for pk, about in rechecks if about["answer_id"] in ids]).delete()
     logged = answers.filter(kind=Kind.ANSWER).values_list("pk", flat=True)
     reports.recount(standings_of(logged))  # Verdicts that were pending will not come now.
+
+
+def _forget_feedback(answers: QuerySet[Answer]) -> None:
+    erased = set(answers.values_list("surface", "request_id"))
+    given = feedback.on_requests(request_id for _, request_id in erased)
+    ids = [one.pk for one in given if (one.surface_id, one.request_id) in erased]
+    Feedback.objects.filter(pk__in=ids).delete()
 
 
 def _forget_examples(answers: QuerySet[Answer]) -> None:

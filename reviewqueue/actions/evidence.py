@@ -1,6 +1,6 @@
 """Turning checked records into rows, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -59,20 +59,33 @@ class Checked:
 
 
 def write(
-    new: Sequence[tuple[Surface, Checked]], related: Sequence[Entry], now: datetime
+    new: Sequence[tuple[Surface, Checked]],
+    related: Sequence[Entry],
+    now: datetime,
+    complained_of: Collection[int],
 ) -> list[Standing]:
-    """`related` are the stored entries that bear on these records."""
+    """`related` are the stored entries that bear on these records.
+
+    `complained_of` has the keys of the requests whose users gave a thumbs down.
+    """
     content = contents.store_packed(
         {(s.pk, text): packed for s, checked in new for text, packed in checked.packed.items()}
     )
     batch = [_Rows(surface, checked, content, now) for surface, checked in new]
+    for rows in batch:
+        rows.answer.complained_of = rows.answer.request_key in complained_of
     # Table by table, because each needs the ids of those before it.
     answers = insert([rows.answer for rows in batch])
     chunks = insert([chunk for rows in batch for chunk in rows.chunks])
     claims = insert([claim for rows in batch for claim in rows.claims])
     citations = insert([citation for rows in batch for citation in rows.citations.values()])
     verdicts = insert([verdict for rows in batch for verdict in rows.verdicts()])
-    return assemble(answers, chunks, claims, citations, verdicts, related)
+    standings = assemble(answers, chunks, claims, citations, verdicts, related)
+    texts: dict[int | None, str] = {pk: text for (_, text), pk in content.items()}
+    texts[None] = ""
+    for standing in standings:
+        standing.texts = texts
+    return standings
 
 
 def numbers_verdict(answer: Answer, citation: Citation, missing: Sequence[str]) -> Verdict:

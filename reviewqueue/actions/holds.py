@@ -1,66 +1,86 @@
-"""Handing out entries, so that two reviewers never work on the same claim."""
+"""Handing out entries, so that two reviewers never work on the same claim or on repeats."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
 from reviewqueue import locks
-from reviewqueue.models import Answer, Entry, Skip, User
+from reviewqueue.models import Answer, Entry, Order, Skip, User
 from reviewqueue.queries.filters import EntryFilter
-from reviewqueue.queries.queue import next_in_turn, open_on_claim, with_claim
+from reviewqueue.queries.queue import open_on_claim, with_claim
+from reviewqueue.queries.turns import Turn, current_holds, order_of_turn
 from reviewqueue.roles import Right
 
 
-def take_next(reviewer: User, wanted: EntryFilter) -> Entry | None:
+def take_next(reviewer: User, wanted: EntryFilter, order: str = Order.OLDEST) -> Entry | None:
     """Hold the next entry. Asking again without deciding gives the same one."""
     reviewer.require(Right.DECIDE)
+    order = order_of_turn(reviewer, wanted, order)
     if connection.features.has_select_for_update_skip_locked and (
-        entry := _take_without_waiting(reviewer, wanted)
+        entry := _take_without_waiting(Turn(reviewer, wanted, order))
     ):
         return entry
     lost: set[int] = set()
-    while candidates := next_in_turn(reviewer, wanted, without=lost):
-        for pk, request_key in candidates:
-            if entry := _hold(pk, request_key, reviewer):
-                return entry
-            lost.add(pk)
+    while first := Turn(reviewer, wanted, order, without=lost).first():
+        if entry := _hold(*first, reviewer, order):
+            return entry
+        lost.add(first[0])
     return None
 
 
 @transaction.atomic
-def _take_without_waiting(reviewer: User, wanted: EntryFilter) -> Entry | None:
+def _take_without_waiting(turn: Turn) -> Entry | None:
     """Reviewers who ask at the same moment each get another entry, and need no second try."""
-    for pk, request_key in next_in_turn(reviewer, wanted, lock=True)[:1]:
-        if locks.try_request(request_key):  # Waiting with a row locked could deadlock.
-            return _hold_locked(pk, request_key, reviewer)
+    first = turn.first(lock=True)
+    if first and locks.try_request(first[1]):  # Waiting with a row locked could deadlock.
+        return _hold_locked(*first, turn.reviewer, turn.order)
     return None
 
 
 def hold(entry: Entry, reviewer: User) -> bool:
-    """Take or renew the hold on an open entry and its claim's others, unless someone has it."""
+    """Take or renew the hold on an open entry, unless someone has its claim or a repeat of it."""
     reviewer.require(Right.DECIDE)
-    if held := _hold(entry.pk, entry.request_key, reviewer):
+    if held := _hold(entry.pk, entry.request_key, reviewer, order=""):
         entry.holder, entry.held_until = reviewer, held.held_until
     return held is not None
 
 
 @transaction.atomic
-def _hold(pk: int, request_key: int, reviewer: User) -> Entry | None:
+def _hold(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None:
     locks.lock_requests([request_key])
-    return _hold_locked(pk, request_key, reviewer)
+    return _hold_locked(pk, request_key, reviewer, order)
 
 
-def _hold_locked(pk: int, request_key: int, reviewer: User) -> Entry | None:
+def _hold_locked(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None:
+    """The claim's other entries are held with it, so that they come next."""
     entry, on_claim = with_claim(pk, request_key)
     if not entry.is_open or any(other.is_held_against(reviewer) for other in on_claim):
         return None
-    entry.holder = reviewer
-    entry.held_until = timezone.now() + timedelta(seconds=settings.HOLD_SECONDS)
-    held = Entry.objects.filter(pk__in=[other.pk for other in on_claim])
-    held.update(holder=reviewer, held_until=entry.held_until)
+    locks.lock_repeats(other.repeat_key for other in on_claim)
+    taken = {hold.repeat_key for hold in current_holds() if hold.holder_id != reviewer.pk}
+    if entry.repeat_key in taken:
+        return None
+    changes: dict[str, Any] = {
+        "holder": reviewer,
+        "held_until": timezone.now() + timedelta(seconds=settings.HOLD_SECONDS),
+    }
+    ids = [other.pk for other in on_claim if other.is_open and other.repeat_key not in taken]
+    if order and not entry.is_held:
+        changes["handed_by"] = order
+        _count_turn(reviewer, order)
+    Entry.objects.filter(pk__in=ids).update(**changes)
+    for name, value in changes.items():
+        setattr(entry, name, value)
     return entry
+
+
+def _count_turn(reviewer: User, order: str) -> None:
+    if order in (Order.PRIORITY, Order.DRAWN):
+        reviewer.priority_turns += 1
+        User.objects.filter(pk=reviewer.pk).update(priority_turns=reviewer.priority_turns)
 
 
 @transaction.atomic

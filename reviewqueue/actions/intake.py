@@ -12,7 +12,16 @@ from citations.formats import FormatError, Read, Refusal, read_settings
 from citations.formats.fields import sort_fields
 from citations.reasons import REASONS
 from reviewqueue import locks
-from reviewqueue.actions import answer_audits, entries, evidence, judging, reports, twins, webhooks
+from reviewqueue.actions import (
+    answer_audits,
+    entries,
+    evidence,
+    feedback,
+    judging,
+    reports,
+    twins,
+    webhooks,
+)
 from reviewqueue.actions.evidence import Checked
 from reviewqueue.exports import EXPORTS
 from reviewqueue.misreadings import SurfaceSigns
@@ -223,8 +232,9 @@ def _add(new: Sequence[tuple[Arrival, Checked]], stored: Stored) -> None:
     touched = stored.requests & {arrival.request_key for arrival, _ in new}
     locks.lock_requests(touched)
     related = entries_around(touched) if touched else []
+    complained_of = feedback.meet([(a.surface, checked.record) for a, checked in new])
     standings = evidence.write(
-        [(a.surface, checked) for a, checked in new], related, timezone.now()
+        [(a.surface, checked) for a, checked in new], related, timezone.now(), complained_of
     )
     mixed = twins.mixed_requests(standings, stored.requests, stored.logged)
     entries.reconcile([s for s in standings if s.answer.request_key not in mixed])

@@ -1,4 +1,4 @@
-"""Telling an owner about their cause: in the app, by mail, and through webhooks."""
+"""Telling people what concerns them: in the app, by mail, and through webhooks."""
 
 from django.conf import settings
 from django.db import transaction
@@ -18,8 +18,13 @@ def tell_owner(cause: Cause, event: Notice.Event, actor: User | None = None) -> 
     user = cause.owner if has_working_owner(cause) else first_admin()
     if not user or user == actor:
         return
-    notice = Notice.objects.create(user=user, cause=cause, event=event)
-    if settings.EMAIL_HOST and user.email:
+    tell(Notice(user=user, cause=cause, event=event))
+
+
+def tell(notice: Notice) -> None:
+    """Save a new notice, and have it mailed where mail is set up."""
+    notice.save()
+    if settings.EMAIL_HOST and notice.user.email:
         jobs.enqueue("mail_notice", Job.Lane.OUTBOUND, {"notice_id": notice.pk})
 
 

@@ -36,5 +36,6 @@ def erase_expired(surface: Surface) -> int:
     stepwise.write(request_keys, partial(erasure.blank_requests, [surface.pk]))
     strays.remove(old.strays)
     traces.erase(old.traces)
+    old.feedback.delete()
     erasure.empty_write_ahead_log()
     return len(request_keys)

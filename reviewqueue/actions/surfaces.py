@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from reviewqueue.actions import history, jobs, retention, surface_names
+from reviewqueue.actions import history, jobs, ordering, retention, review_times, surface_names
 from reviewqueue.changes import Change, between, policy_of
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Entry, Event, Job, ReasonOwner, Surface, User
@@ -69,6 +69,10 @@ def _follow(surface: Surface, changes: Mapping[str, Any]) -> None:
     if "mode" in changes and not surface.enforces:
         # For good: what happens from now on opens no entry that could lift a later hold.
         surface.answers.filter(enforced=True).update(enforced=False)
+    if changes.keys() & {"high_stakes", "mode", "review_within_hours"}:
+        ordering.set_tiers(surface, surface.entries.exclude(state=Entry.State.SUPERSEDED))
+    if changes.keys() & {"high_stakes", "mode", "review_within_hours", "set_aside_after_days"}:
+        review_times.schedule(surface)
     if changes.keys() & {"judge", "audit_judge", "audit_answers"}:
         jobs.release(surface.jobs.filter(lane=Job.Lane.JUDGE))
     if "retention_days" in changes:

@@ -14,6 +14,7 @@ from reviewqueue.models.calibration import AppliedThreshold
 from reviewqueue.queries.judges import NO_JUDGE, judge_name, scorer_key
 from reviewqueue.queries.thresholds import (
     JUDGE_STORED,
+    in_words,
     rollback_of,
     scoring_version,
     surfaces_served_by,
@@ -39,7 +40,7 @@ def apply(
     version, old = scoring_version(surface)
     if not isfinite(yes):
         raise RefusedError("A threshold must be a finite number.")
-    if yes == old.yes:
+    if old and yes == old.yes:
         raise ConflictError(f"The threshold is {yes:g} already.")
     new = with_yes_at(yes, old)
     applied = AppliedThreshold.objects.create(
@@ -52,9 +53,9 @@ def apply(
         applied_at=timezone.now(),
     )
     for other in served:
-        if other.enforces and yes < old.yes:
+        if other.enforces and (not old or yes < old.yes):
             surfaces.guard_enforcing(other, admin, override_reason)
-    summary = f"Moved the threshold of {version.name} from {old.yes:g} to {yes:g}"
+    summary = f"Moved the threshold of {version.name} from {in_words(old)} to {yes:g}"
     history.log(Event.Topic.SETTINGS, f"{summary}, fitted on {surface}", admin)
     _owe_stored(served if judge_again else [])
     return applied
@@ -75,7 +76,7 @@ def roll_back(
     AppliedThreshold.objects.filter(pk=applied_id).update(rolled_back_at=timezone.now())
     for other in rollback.guarded:
         surfaces.guard_enforcing(other, admin, override_reason)
-    moved = f"from {rollback.applied.yes:g} to {rollback.restores.yes:g}"
+    moved = f"from {rollback.applied.yes:g} to {in_words(rollback.restores)}"
     summary = f"Rolled back the threshold of {rollback.restored.name} {moved}"
     history.log(Event.Topic.SETTINGS, summary, admin)
     _owe_stored(rollback.served if judge_again else [])

@@ -47,7 +47,7 @@ def _attach(failure: Standing, logged: Standing) -> bool:
     if ours is None:
         return False
     for entry in theirs.entries:
-        entries.point_at(entry, ours)
+        entries.point_at(entry, logged, ours)
         entry.twin = failure.answer
         entry.save()
         ours.entries.append(entry)

@@ -8,10 +8,14 @@ from django.urls.converters import StringConverter
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
+from citations import records
+from citations.formats.parse import LONGEST_REQUEST_ID
 from citations.verdicts import Provenance, Support
-from reviewqueue.api import waiting
+from reviewqueue.actions import feedback, surfaces
+from reviewqueue.api import shapes, waiting
 from reviewqueue.api.auth import TokenAuth, caller
 from reviewqueue.api.common import problems
+from reviewqueue.errors import RefusedError
 from reviewqueue.models import User
 from reviewqueue.queries import answers
 from reviewqueue.queries.statuses import Status
@@ -19,6 +23,7 @@ from reviewqueue.roles import Right
 
 _SURROGATE = re.compile("%ED%[AB][0-9A-F]%[89AB][0-9A-F]")
 _WAIT = f"Seconds to wait while `pending`; at most {waiting.LONGEST_WAIT_SECONDS} are used"
+Wait = Annotated[float, Query(ge=0, allow_inf_nan=False, description=_WAIT)]
 
 
 class AnyText(StringConverter):
@@ -85,6 +90,43 @@ class AnswerResult(BaseModel):
     feedback: str | None = Field(description="A message asking the model to write it again")
 
 
+class FeedbackReceipt(BaseModel):
+    request_id: str
+    rating: records.Rating
+    answer_arrived: bool = Field(description="If not, the rating is kept until the answer comes")
+
+
+# Before the route below, which would take `/feedback` for a part of the id.
+@router.post(
+    "/answers/{anytext:request_id}/feedback",
+    auth=TokenAuth(Right.IMPORT, intake=True),
+    response={200: FeedbackReceipt, **problems(410, 413)},
+)
+def give_feedback(
+    request: HttpRequest, request_id: str, body: shapes.Feedback, surface: str = ""
+) -> dict[str, Any]:
+    """The user's thumbs up or down, before or after the answer. A later one replaces it."""
+    if not 0 < len(request_id := request_id.strip()) <= LONGEST_REQUEST_ID:
+        raise RefusedError(f"request_id: It has from 1 to {LONGEST_REQUEST_ID} characters.")
+    named = surfaces.for_sender(surface, caller(request)) if surface else None
+    given = records.Feedback(body.rating, (body.comment or "").strip())
+    has_arrived = feedback.give(request_id, given, caller(request), named)
+    return {"request_id": request_id, "rating": body.rating, "answer_arrived": has_arrived}
+
+
+@router.get(
+    "/answers/{anytext:request_id}/feedback",
+    auth=TokenAuth(Right.READ, intake=True),
+    response={200: AnswerResult, **problems(404, 410)},
+    include_in_schema=False,
+)
+def get_answer_ending_in_feedback(
+    request: HttpRequest, response: HttpResponse, request_id: str, surface: str = "", wait: Wait = 0
+) -> dict[str, Any]:
+    """A request id may itself end in `/feedback`."""
+    return get_answer(request, response, f"{request_id}/feedback", surface, wait)
+
+
 @router.get(
     "/answers/{anytext:request_id}",
     auth=TokenAuth(Right.READ, intake=True),
@@ -95,7 +137,7 @@ def get_answer(
     response: HttpResponse,
     request_id: str,
     surface: str = "",
-    wait: Annotated[float, Query(ge=0, allow_inf_nan=False, description=_WAIT)] = 0,
+    wait: Wait = 0,
 ) -> dict[str, Any]:
     """Each claim's status. While a check is owed, `Retry-After` says when to ask again."""
     status = waiting.status_after(_find(caller(request), request_id, surface), wait)

@@ -3,16 +3,18 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from ninja import Body, Query, Router, Status
 
-from reviewqueue.actions import decisions, holds, undo
+from reviewqueue.actions import holds, repeats, setting_aside, undo
 from reviewqueue.api import shapes
 from reviewqueue.api.auth import TokenAuth, caller
 from reviewqueue.api.common import Cursor, Page, PathId, page_of, problems
 from reviewqueue.models import Entry
-from reviewqueue.queries import exports, queue
+from reviewqueue.queries import exports, feedback, queue
+from reviewqueue.queries import repeats as repeated
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.roles import Right
 
 READ, DECIDE = TokenAuth(Right.READ), TokenAuth(Right.DECIDE)
+MANAGE = TokenAuth(Right.MANAGE_CAUSES)
 
 router = Router(tags=["queue"])
 
@@ -40,15 +42,43 @@ def get_queue(request: HttpRequest, wanted: Query[EntryFilter]) -> dict[str, Any
 
 
 @router.post(
-    "/queue/next", auth=DECIDE, response={200: shapes.FailureRecord, 204: None, **problems(413)}
+    "/queue/next",
+    auth=DECIDE,
+    response={200: shapes.NextEntry, 204: None, **problems(413)},
+    exclude_unset=True,
 )
-def take_next(request: HttpRequest, wanted: Body[EntryFilter | None] = None) -> Any:
+def take_next(request: HttpRequest, wanted: Body[shapes.NextRequest | None] = None) -> Any:
     """Hold the next entry. With none free, `Held-By-Others` says how many others hold."""
-    wanted = wanted or EntryFilter()
-    if entry := holds.take_next(caller(request), wanted):
-        return next(exports.entry_rows([entry]))
+    wanted = wanted or shapes.NextRequest()
+    if entry := holds.take_next(caller(request), wanted, wanted.order):
+        row = next(exports.entry_rows([entry]))
+        is_asked = "order" in wanted.model_fields_set
+        return row | {"repeats": repeated.stood_for(entry)} if is_asked else row
     held = queue.held_by_others(caller(request), wanted).total()
     return HttpResponse(status=204, headers={"Held-By-Others": str(held)})
+
+
+@router.post("/queue/set-aside", auth=MANAGE, response={200: shapes.Changed, **problems(413)})
+def set_aside(request: HttpRequest, body: shapes.SetAsideRequest) -> dict[str, int]:
+    """Take the open entries that fit the filter out of the queue, undecided."""
+    entries = body.filter.entries(caller(request))
+    return {"changed": setting_aside.set_aside(entries, caller(request), body.note)}
+
+
+@router.post("/queue/reopen", auth=MANAGE, response={200: shapes.Changed, **problems(413)})
+def bring_back(request: HttpRequest, body: shapes.ReopenRequest) -> dict[str, int]:
+    """Reopen the entries that were set aside and fit the filter."""
+    entries = body.filter.but(status="set_aside").entries(caller(request))
+    return {"changed": setting_aside.bring_back(entries, caller(request))}
+
+
+@router.post(
+    "/entries/{id}/reopen", auth=DECIDE, response={200: shapes.ListedEntry, **problems(404, 409)}
+)
+def reopen_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
+    """For an entry that was set aside, or that closed on a remembered accept."""
+    setting_aside.reopen(queue.entry_for(caller(request), id), caller(request))
+    return _listed(queue.entry_for(caller(request), id))
 
 
 @router.get("/entries", auth=READ, response={200: Page[shapes.ListedEntry], **problems()})
@@ -62,11 +92,16 @@ def list_entries(
 @router.get("/entries/{id}", auth=READ, response={200: shapes.WholeEntry, **problems(404)})
 def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
     entry = queue.entry_for(caller(request), id)
+    given = feedback.of_answer(entry.answer)
     return {
         **_listed(entry),
         **next(exports.entry_rows([entry])),
         "created_at": exports.moment(entry.given_at),
         "suspect_detail": entry.suspect_detail or None,
+        "repeats": repeated.stood_for(entry),
+        "remembered": entry.was_remembered,
+        "set_aside_because": entry.set_aside_because or None,
+        "feedback": given and {"rating": given.rating, "comment": given.comment or None},
         "history": [exports.decision_row(decision) for decision in queue.history_of(entry)],
     }
 
@@ -74,20 +109,21 @@ def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
 @router.post(
     "/entries/{id}/decision",
     auth=DECIDE,
-    response={201: shapes.Decision, **problems(404, 409, 413)},
+    response={201: shapes.NewDecision, **problems(404, 409, 413)},
 )
 def decide(request: HttpRequest, id: PathId, body: shapes.DecisionRequest) -> Status[Any]:
     """409 when somebody else holds the entry or has decided it."""
     entry = queue.entry_for(caller(request), id)
-    made = decisions.decide(entry, caller(request), body.choice)
-    return Status(201, exports.new_decision_row(made))
+    made = repeats.decide(entry, caller(request), body.choice)
+    also = repeated.copies_of([made.pk]).get(made.pk, 0) if body.with_repeats else 0
+    return Status(201, exports.new_decision_row(made) | {"entries": 1 + also})
 
 
 @router.post(
     "/decisions/{id}/undo", auth=DECIDE, response={200: shapes.Decision, **problems(404, 409)}
 )
 def undo_decision(request: HttpRequest, id: PathId) -> dict[str, Any]:
-    """Returns the reversal. A bulk decision is undone as a whole."""
+    """Returns the reversal. A bulk decision, or one with repeats, is undone as a whole."""
     reversals = undo.undo(queue.decision_for(caller(request), id), caller(request))
     return exports.decision_row(next((r for r in reversals if r.reverses_id == id), reversals[0]))
 

@@ -10,7 +10,7 @@ from django.urls import URLPattern, URLResolver
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
-from reviewqueue.api import answers, calibration, causes, intake, queue, reports
+from reviewqueue.api import answers, calibration, causes, intake, queue, reports, surfaces
 from reviewqueue.errors import RefusedError, storage_trouble
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def _with_json_405(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpR
 
 # No documentation page: it would load its scripts from another host.
 api = Api(title="reviewqueue", version="1", urls_namespace="api", docs_url=None)
-for topic in (intake, answers, queue, causes, calibration, reports):
+for topic in (intake, answers, queue, causes, calibration, reports, surfaces):
     api.add_router("", topic.router)
 
 

@@ -4,11 +4,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from citations.formats.feedback import LONGEST_COMMENT
+from citations.records import Rating
+from reviewqueue.actions.setting_aside import LONGEST_NOTE
 from reviewqueue.choices import Choice, NewCause
 from reviewqueue.models import Cause, Outcome, Repair
-from reviewqueue.queries.filters import Id
+from reviewqueue.queries.filters import EntryFilter, Id, OrderName
 
 _DATED = "False if the record had no date, so that `created_at` is when it arrived"
+_REPEATS = "How many entries in its state are repeats of each other, with this one"
 
 
 class Group(BaseModel):
@@ -77,6 +81,41 @@ class FailureRecord(BaseModel):
     metadata: dict[str, Any] | None
 
 
+class NextRequest(EntryFilter):
+    order: OrderName = "oldest"
+
+
+class NextEntry(FailureRecord):
+    repeats: int = Field(1, description=f"{_REPEATS}. Given when the request names an `order`")
+
+
+class ExactFilter(EntryFilter):
+    """A mistyped name must not widen a change to every entry."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class ReopenRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    filter: ExactFilter
+
+
+class SetAsideRequest(ReopenRequest):
+    note: str = Field("", max_length=LONGEST_NOTE)
+
+
+class Changed(BaseModel):
+    changed: int = Field(description="How many entries")
+
+
+class Feedback(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    rating: Rating
+    comment: str | None = Field(None, max_length=LONGEST_COMMENT)
+
+
 class Decision(BaseModel):
     id: int
     entry: int
@@ -95,6 +134,11 @@ class Decision(BaseModel):
     bulk: str | None
     reverses: int | None
     stands: bool
+    repeat_of: int | None = Field(description="The decision that this one carries to a repeat")
+
+
+class NewDecision(Decision):
+    entries: int = Field(description="How many it decided, with the repeats")
 
 
 class WholeEntry(FailureRecord):
@@ -106,6 +150,10 @@ class WholeEntry(FailureRecord):
     cause: int | None
     decision: int | None
     held_by: str | None
+    repeats: int = Field(description=_REPEATS)
+    remembered: bool = Field(description="It closed by itself, on the accept in `decision`")
+    set_aside_because: str | None
+    feedback: Feedback | None
     history: list[Decision]
 
 
@@ -125,6 +173,7 @@ class DecisionRequest(BaseModel):
     chunk_id: str | int | None = Field(None, description="For `replace`, a retrieved chunk")
     passage: str = Field("", description="Or its text")
     source: str = Field("", description="And where that is from")
+    with_repeats: bool = Field(False, description="Decide its repeats too, as one decision")
 
     @property
     def choice(self) -> Choice:
@@ -138,6 +187,7 @@ class DecisionRequest(BaseModel):
             chunk=None if self.chunk_id is None else str(self.chunk_id),
             passage=self.passage,
             source=self.source,
+            with_repeats=self.with_repeats,
         )
 
 

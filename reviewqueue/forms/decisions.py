@@ -21,6 +21,7 @@ class DecisionForm(forms.Form):
         choices={name: name for name in ("accept", "escalate", *Repair.values)}
     )
     note = Text(required=False)
+    with_repeats = forms.BooleanField(required=False)
     claim = Text(required=False)
     chunk = _id()
     passage = Text(required=False)
@@ -30,7 +31,10 @@ class DecisionForm(forms.Form):
     title = Text(required=False)
     kind = forms.ChoiceField(required=False, choices=Cause.Kind.choices)
 
-    def choice(self) -> Choice:
+    def choice(self, order: str = "") -> Choice:
+        return replace(self._choice(), with_repeats=self.cleaned_data["with_repeats"], order=order)
+
+    def _choice(self) -> Choice:
         if not self.is_valid():
             name, messages = next(iter(self.errors.items()))
             raise RefusedError(f"The field {name} cannot be used. {messages[0]}")

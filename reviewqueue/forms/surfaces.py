@@ -70,6 +70,27 @@ class PolicyForm(RowForm[Surface]):
         help_text="Of 100 unsupported citations, how many may the judge pass? "
         "To enforce, blind audits must show that it stays under this.",
     )
+    remember_accepts = forms.BooleanField(
+        required=False,
+        help_text="A new repeat of an accepted support or number failure closes by itself. "
+        "Undoing the accept reopens them.",
+    )
+    set_aside_after_days = forms.IntegerField(
+        required=False,
+        label="Days until unread entries are set aside",
+        min_value=1,
+        max_value=3_650,
+        help_text="They leave the queue undecided, and can be reopened. Entries that keep an "
+        "answer back, and those of a high-stakes surface, stay. Leave it empty for never.",
+    )
+    review_within_hours = forms.IntegerField(
+        required=False,
+        label="Hours to review an entry",
+        min_value=1,
+        max_value=87_600,
+        help_text="After that it is overdue: it comes first, and the owner of its reason is told "
+        "once a day. Leave it empty for no limit.",
+    )
     retention_days = forms.IntegerField(
         required=False,
         label="Days to keep evidence",

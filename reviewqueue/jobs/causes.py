@@ -12,6 +12,7 @@ from reviewqueue.templating import printable
 _SAID: dict[str, str] = {
     Notice.Event.ASSIGNED: "This root cause is now yours:",
     Notice.Event.REGRESSED: "This root cause was marked fixed, and its failures are back:",
+    Notice.Event.OVERDUE: "These entries have waited longer than their surface allows:",
 }
 
 
@@ -23,10 +24,9 @@ def mail_notice(notice_id: int) -> None:
         return
     if not unread(notice.user).filter(pk=notice_id).exists():  # It is beyond their surfaces.
         return
-    cause = notice.cause
-    title = "".join(c if c.isprintable() else " " for c in printable(cause.title))
-    link = settings.SITE_URL + cause.get_absolute_url()
-    where = link if settings.SITE_URL else f"Find it in reviewqueue under Causes, as #{cause.pk}."
+    title = "".join(c if c.isprintable() else " " for c in printable(notice.subject))
+    link = settings.SITE_URL + notice.get_absolute_url()
+    where = link if settings.SITE_URL else f"Find it in reviewqueue, at {link}"
     mail.send(
         # Mail programs would decode a title that looks like an encoded header.
         f"[reviewqueue] {notice.get_event_display()}: {title.replace('=?', '= ?')}",

@@ -107,7 +107,9 @@ def as_lines(version: Version, card: Scorecard) -> Iterator[str]:
         "Precision": _rate(card.failure_precision, "failures are real"),
         "Recall": _rate(card.failure_recall, "unsupported pairs failed"),
         "Balanced accuracy": _number(card.balanced_accuracy, ".1%"),
-        "AUC": _number(card.auc, ".3f") if version.thresholds else "none: it gives no score",
+        "AUC": _number(card.auc, ".3f")
+        if version.thresholds or card.auc is not None
+        else "none: it gives no score",
         "Kappa": _number(card.kappa, ".2f"),
         "Seconds a pair": _number(card.seconds_per_pair, ".2f"),
         "Tokens a pair": _number(card.tokens_per_pair, ",.0f"),

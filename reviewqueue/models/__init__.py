@@ -11,12 +11,23 @@ from reviewqueue.models.calibration import (
 )
 from reviewqueue.models.causes import Cause, Rule
 from reviewqueue.models.evidence import Answer, Chunk, Citation, Claim, Content
+from reviewqueue.models.feedback import Feedback
 from reviewqueue.models.history import Event
 from reviewqueue.models.intake import RefusedRecord, Upload, UploadPart
 from reviewqueue.models.jobs import Job
 from reviewqueue.models.judging import Judgement, JudgeState, JudgeVersion, Verdict
 from reviewqueue.models.notices import Notice
-from reviewqueue.models.queue import Decision, Entry, Outcome, ReasonOwner, Repair, Skip, Suspect
+from reviewqueue.models.queue import (
+    Decision,
+    Entry,
+    Order,
+    Outcome,
+    ReasonOwner,
+    Repair,
+    Skip,
+    Suspect,
+    Tier,
+)
 from reviewqueue.models.receipts import Receipt
 from reviewqueue.models.reports import AnswerTally, Subscription
 from reviewqueue.models.surfaces import FormerName, Surface
@@ -42,6 +53,7 @@ __all__ = [
     "Endpoint",
     "Entry",
     "Event",
+    "Feedback",
     "FormerName",
     "Job",
     "JudgeState",
@@ -49,6 +61,7 @@ __all__ = [
     "JudgedCitation",
     "Judgement",
     "Notice",
+    "Order",
     "Outcome",
     "PairSet",
     "ReasonOwner",
@@ -61,6 +74,7 @@ __all__ = [
     "Subscription",
     "Surface",
     "Suspect",
+    "Tier",
     "Token",
     "Trace",
     "TracePart",

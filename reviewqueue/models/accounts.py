@@ -15,6 +15,7 @@ class User(AbstractUser):
     limited = models.BooleanField(default=False)  # To `surfaces`.
     surfaces = models.ManyToManyField(Surface, blank=True, related_name="+")
     reset_asked_at = models.DateTimeField(null=True, blank=True)  # For a mailed password link.
+    priority_turns = models.PositiveBigIntegerField(default=0)  # Every tenth is drawn at random.
 
     REQUIRED_FIELDS = ["role"]
 

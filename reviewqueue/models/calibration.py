@@ -139,7 +139,7 @@ class AppliedThreshold(models.Model):
     scorer = models.BigIntegerField(db_index=True)
     version = models.ForeignKey(JudgeVersion, models.PROTECT, related_name="+")
     yes = models.FloatField()
-    partial = models.FloatField()
+    partial = models.FloatField(null=True)  # Null where the judge's own word tells.
     target = models.FloatField()  # The false-pass rate that it was fitted for.
     admin = models.ForeignKey(User, models.PROTECT, related_name="+")
     applied_at = models.DateTimeField(default=timezone.now)

@@ -86,6 +86,7 @@ class Answer(models.Model):
     judging_probability = models.FloatField(default=1.0)
     sampled = models.BooleanField(default=True)
     enforced = models.BooleanField(default=False)
+    complained_of = models.BooleanField(default=False)  # Its user gave it a thumbs down.
 
     class Meta:
         constraints = [
@@ -130,6 +131,10 @@ class Answer(models.Model):
     @property
     def own_reading(self) -> Reading:
         return Reading(**self.own_settings)
+
+    @property
+    def is_to_be_judged(self) -> bool:
+        return (self.sampled or self.complained_of) and not self.is_failure
 
     @property
     def may_be_held(self) -> bool:

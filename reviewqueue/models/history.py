@@ -12,6 +12,7 @@ class Event(models.Model):
     class Topic(models.TextChoices):
         ACCOUNTS = "accounts"
         SETTINGS = "settings"
+        QUEUE = "queue"
         CAUSES = "causes"
         IMPORTS = "imports"
         EXPORTS = "exports"

@@ -8,6 +8,8 @@ from reviewqueue.models.evidence import Answer, Chunk, Citation, Claim, Content
 from reviewqueue.models.fields import ExactText
 from reviewqueue.models.surfaces import Surface
 
+LOTS = 2**63  # How many values a claim's key can have.
+
 _OPEN = models.Q(state="open")
 
 
@@ -26,6 +28,24 @@ class Suspect(models.TextChoices):
     GENERATION = "generation"
 
 
+class Order(models.TextChoices):
+    """How an entry came to a reviewer."""
+
+    PRIORITY = "priority"
+    OLDEST = "oldest"
+    NEWEST = "newest"
+    DRAWN = "drawn"  # At random, in place of one in ten by priority.
+
+
+class Tier(models.IntegerChoices):
+    """The priority order hands out a whole tier before the next."""
+
+    URGENT = 0  # It keeps an answer back, or is overdue.
+    HIGH_STAKES = 1
+    COMPLAINED_OF = 2
+    USUAL = 3
+
+
 class Entry(models.Model):
     """One failure in the queue. Lists read this table alone, so it copies what they need."""
 
@@ -36,6 +56,7 @@ class Entry(models.Model):
         ESCALATED = "escalated"
         SUPERSEDED = "superseded"  # A later verdict closed it; nobody decided.
         ERASED = "erased"  # Its text was erased before anybody decided.
+        SET_ASIDE = "set_aside", "Set aside"  # Out of the queue, and still undecided.
 
     surface = models.ForeignKey(Surface, models.PROTECT, related_name="entries", db_index=False)
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="entries")
@@ -72,6 +93,7 @@ class Entry(models.Model):
     request_key = models.BigIntegerField(db_index=True)
     claim_key = models.BigIntegerField()  # Shared by one claim's entries, across records.
     pair_key = models.BigIntegerField(db_index=True)  # Shared by repeats of a claim and passage.
+    repeat_key = models.BigIntegerField(default=0)  # The same once normalised, with the reason.
     routine = models.BooleanField(default=True)  # False on a high-stakes surface, to sort first.
     turn_at = (
         models.DateTimeField()
@@ -87,9 +109,26 @@ class Entry(models.Model):
     chunking_strategy = ExactText(blank=True)
     producing_agent = ExactText(blank=True)
 
+    score = models.FloatField(null=True)
+    scorer = ExactText(blank=True)  # Whose scale the score is on.
+    complained_of = models.BooleanField(default=False)
+    tier = models.SmallIntegerField(choices=Tier, default=Tier.USUAL)
+    # Its open repeats, times the chance that it is a real fault. Reviewers never see this.
+    expected_faults = models.FloatField(default=0.5)
+    handed_by = models.CharField(max_length=8, choices=Order, blank=True)
+    set_aside_because = ExactText(blank=True)
+    reopened_at = models.DateTimeField(null=True)
+
+    UNDECIDED = (State.OPEN, State.SET_ASIDE)
     # What counts as a failure. A citation that fails again after being superseded has a new entry.
     STANDING = ~models.Q(state="superseded")
     TURN = ("routine", "turn_at", "request_key", "id")
+    SORTING: dict[str, tuple[str, ...]] = {
+        Order.PRIORITY: ("tier", "-expected_faults", "turn_at", "request_key", "id"),
+        Order.OLDEST: TURN,
+        Order.NEWEST: ("-given_at", "-id"),
+        Order.DRAWN: ("claim_key",),  # A hash, and so a lot that nothing about the entry sways.
+    }
 
     class Meta:
         verbose_name_plural = "entries"
@@ -108,6 +147,24 @@ class Entry(models.Model):
                 fields=["routine", "turn_at", "request_key", "id"],
                 condition=_OPEN & models.Q(decision__isnull=True),
                 name="entry_turn",
+            ),
+            models.Index(
+                fields=["reason", "tier", "-expected_faults", "turn_at", "request_key", "id"],
+                condition=_OPEN,
+                name="entry_priority_by_reason",
+            ),
+            models.Index(
+                fields=["tier", "-expected_faults", "turn_at", "request_key", "id"],
+                condition=_OPEN & models.Q(decision__isnull=True),
+                name="entry_priority",
+            ),
+            models.Index(fields=["claim_key", "reason"], condition=_OPEN, name="entry_lot"),
+            models.Index(fields=["repeat_key", "state"], name="entry_repeats"),
+            models.Index(fields=["surface", "opened_at"], name="entry_by_arrival"),
+            models.Index(
+                fields=["closed_at", "surface", "state"],
+                condition=models.Q(closed_at__isnull=False),
+                name="entry_by_closing",
             ),
             models.Index(fields=["given_at", "reason", "surface", "state"], name="entry_by_date"),
             # The queue page counts from these two alone.
@@ -137,6 +194,22 @@ class Entry(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.state in self.UNDECIDED
+
+    @property
+    def was_remembered(self) -> bool:
+        """True if it closed by itself, as a repeat of an entry that had been accepted."""
+        if self.state != self.State.ACCEPTED or not self.decision:
+            return False
+        return self.decision.entry_id != self.pk
+
+    @property
+    def lot(self) -> float:
+        """Its place in the random order, from 0 to 1."""
+        return self.claim_key / LOTS
 
     @property
     def is_held(self) -> bool:
@@ -187,6 +260,10 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
     def standing(self) -> "DecisionQuerySet":
         return self.filter(reverses=None, reversal=None)
 
+    def single(self) -> "DecisionQuerySet":
+        """Those that a reviewer made on the entry in front of them. Rates count only these."""
+        return self.filter(bulk=None, repeat_of=None)
+
 
 class Decision(models.Model):
     """Append-only: an undo is another row, which `reverses` this one."""
@@ -198,6 +275,13 @@ class Decision(models.Model):
     made_at = models.DateTimeField(default=timezone.now, db_index=True)
     bulk = models.UUIDField(null=True)  # Shared by the parts of one bulk decision.
     reverses = models.OneToOneField("self", models.PROTECT, null=True, related_name="reversal")
+    # The decision that this one carries to a repeat of its entry.
+    repeat_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="copies", db_index=False
+    )
+    handed_by = models.CharField(max_length=8, choices=Order, blank=True)
+    # For a drawn entry: the chance that any entry of its group had of being drawn by then.
+    draw_probability = models.FloatField(null=True)
     cause = models.ForeignKey("Cause", models.PROTECT, null=True, related_name="decisions")
     # The entry's own, at the time.
     surface = models.ForeignKey(Surface, models.PROTECT, related_name="+", db_index=False)
@@ -214,7 +298,20 @@ class Decision(models.Model):
     objects = DecisionQuerySet.as_manager()
 
     class Meta:
-        indexes = [_where_set("bulk", "decision_by_bulk")]
+        indexes = [
+            _where_set("bulk", "decision_by_bulk"),
+            _where_set("repeat_of", "decision_by_original"),
+            models.Index(
+                fields=["surface", "id"],
+                condition=models.Q(bulk__isnull=True, repeat_of__isnull=True),
+                name="decision_single",
+            ),
+            models.Index(
+                fields=["surface", "made_at"],
+                condition=models.Q(draw_probability__isnull=False),
+                name="decision_drawn",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_outcome_display()} #{self.entry_id}"

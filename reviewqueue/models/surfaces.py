@@ -2,7 +2,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from citations.records import Reading
-from reviewqueue.models.fields import ExactText
+from reviewqueue.models.fields import ExactJSON, ExactText
 
 _SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
@@ -48,6 +48,12 @@ class Surface(models.Model):
     citation_scope = models.CharField(max_length=10, blank=True)
     markers_from = models.PositiveSmallIntegerField(null=True)
     marker_form = ExactText(blank=True)
+    remember_accepts = models.BooleanField(default=False)
+    set_aside_after_days = models.PositiveIntegerField(null=True)
+    review_within_hours = models.PositiveIntegerField(null=True)
+    # What the priority order has learnt, and the decision at which a fit was last asked for.
+    chances = ExactJSON(default=dict)
+    fitted_up_to = models.BigIntegerField(default=0)
     # A removed surface keeps its row, because lines of the audit log point at it for good.
     removed_at = models.DateTimeField(null=True)
 

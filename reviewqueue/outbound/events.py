@@ -58,6 +58,7 @@ def of_decision(decision: Decision) -> News:
         "reviewer": decision.reviewer.username,
         "bulk": decision.bulk and str(decision.bulk),
         "reverses": decision.reverses_id,
+        "repeat_of": decision.repeat_of_id,
     }
     event = EventType.DECISION_UNDONE if decision.reverses_id else EventType.DECISION_MADE
     return News(event, data, _decision_line(decision), decision.surface_id, entry.request_key)
@@ -68,6 +69,8 @@ def _decision_line(decision: Decision) -> str:
     did = f"{decision.reviewer} {'reopened' if is_undo else decision.get_outcome_display().lower()}"
     if decision.bulk:
         return line(f"{did} entries on {decision.surface} in bulk.")
+    if decision.repeat_of_id:
+        return line(f"{did} its repeats too.")
     how = f": {decision.get_repair_display()}" if decision.repair else ""
     text = f"{did} entry {decision.entry} on {decision.surface} ({decision.about.title}){how}."
     return line(text, reverse("entry", args=[decision.entry_id]))

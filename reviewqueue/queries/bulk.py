@@ -1,12 +1,13 @@
 """What a bulk decision would do, and how far those under way have got."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
 
 from reviewqueue.models import BulkRun, Decision, Entry, User
+from reviewqueue.queries import repeats
 from reviewqueue.queries.queue import decisions_for, not_held_against
 
 _EXAMPLES = 5
@@ -50,9 +51,15 @@ def runs_of(user: User) -> QuerySet[BulkRun]:
     return BulkRun.objects.filter(user=user).order_by("pk")
 
 
-def sizes(user: User, listed: Iterable[Decision]) -> dict[UUID | None, int]:
-    """How many entries each of these bulk decisions decided."""
-    if not (keys := {decision.bulk for decision in listed if decision.bulk}):
+def sizes(user: User, listed: Collection[Decision]) -> dict[int, int]:
+    """By id: how many entries each decision decided, in bulk or as repeats."""
+    in_bulk = _bulk_sizes(user, {decision.bulk for decision in listed if decision.bulk})
+    copies = repeats.copies_of([decision.pk for decision in listed if not decision.bulk])
+    return {one.pk: in_bulk.get(one.bulk) or 1 + copies.get(one.pk, 0) for one in listed}
+
+
+def _bulk_sizes(user: User, keys: set[UUID]) -> dict[UUID | None, int]:
+    if not keys:
         return {}
     runs = BulkRun.objects.filter(bulk__in=keys, is_undo=False)
     known: dict[UUID | None, int] = dict(runs.values_list("bulk", "changed"))

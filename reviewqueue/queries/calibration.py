@@ -136,7 +136,7 @@ class Overturned(NamedTuple):
 
 def overturn_rates(surface: Surface) -> list[Overturned]:
     """Per check, the entries accepted out of those decided one by one. An error is no failure."""
-    decided = Decision.objects.filter(surface=surface, bulk=None).standing()
+    decided = Decision.objects.filter(surface=surface).single().standing()
     by_answer = decided.exclude(reason="judge_error").values_list("reason", "entry__request_key")
     counts: dict[Gate, dict[int, tuple[int, int]]] = defaultdict(dict)
     for reason, answer, accepted, entries in by_answer.annotate(

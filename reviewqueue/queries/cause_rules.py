@@ -14,7 +14,7 @@ from reviewqueue.queries.causes import FAILED
 
 LINKING_JOB = "link_cause"
 
-_OPEN = Q(state=Entry.State.OPEN)
+_OPEN = Q(state__in=Entry.UNDECIDED)  # Entries that were set aside count for causes too.
 _MOST_OFFERED = 5
 _ANSWERS_TO_BLAME_A_SOURCE = 3
 

@@ -22,7 +22,7 @@ from reviewqueue.roles import Right, Role
 
 LONGEST_TITLE = 200
 # An accepted entry was no failure, and a later verdict withdrew a superseded one.
-FAILED = (Entry.State.OPEN, Entry.State.REPAIRED, Entry.State.ESCALATED, Entry.State.ERASED)
+FAILED = (*Entry.UNDECIDED, Entry.State.REPAIRED, Entry.State.ESCALATED, Entry.State.ERASED)
 
 _LIVE_FIRST = Case(When(state__in=Cause.LIVE, then=0), default=1)
 _LIKE_ENTRIES = 50

@@ -10,8 +10,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewqueue import keys
 from reviewqueue.errors import ConflictError
-from reviewqueue.models import Answer, Content, Surface, Trace, Upload
+from reviewqueue.models import Answer, Content, Feedback, Surface, Trace, Upload
 from reviewqueue.models.fields import escape
+from reviewqueue.queries import feedback
 from reviewqueue.queries.strays import Stray, counts_of, strays_in
 from reviewqueue.queries.traces import on_surface, with_spans
 
@@ -28,9 +29,10 @@ class Copies:
     strays: list[Stray]  # Those with this id in their id field, and those that were chosen.
     possible: list[Stray]  # Those that may hold it. They go only if an admin chooses them.
     traces: list[Trace] = field(default_factory=list)  # Those whose spans are still kept.
+    feedback: list[Feedback] = field(default_factory=list)  # Of an answer that has not come.
 
     def __bool__(self) -> bool:
-        return bool(self.answers or self.strays or self.traces)
+        return bool(self.answers or self.strays or self.traces or self.feedback)
 
     def __str__(self) -> str:
         return in_words(self.counts)
@@ -49,6 +51,7 @@ class Copies:
     @property
     def counts(self) -> dict[str, int]:
         waiting = {"waiting_traces": len(self.traces)} if self.traces else {}
+        waiting |= {"waiting_ratings": len(self.feedback)} if self.feedback else {}
         return {"records": len(self.answers), **counts_of(self.strays), **waiting}
 
     def including(self, chosen: Collection[str]) -> "Copies":
@@ -84,7 +87,11 @@ def copies_of(request_id: str, surface: Surface | None = None) -> Copies:
     answers = list(stored.select_related("surface").order_by("pk"))
     traces = with_spans().filter(Q(request_id=request_id) | Q(trace_id=escape(request_id)))
     traces = traces.filter(on_surface(surface)) if surface else traces
-    return Copies(request_id, answers, *_strays_of(request_id, surface), list(traces))
+    ratings = feedback.copies(request_id, surface).exclude(
+        surface__in={answer.surface_id for answer in answers}
+    )
+    strays = _strays_of(request_id, surface)
+    return Copies(request_id, answers, *strays, list(traces), list(ratings))
 
 
 def _strays_of(request_id: str, surface: Surface | None) -> tuple[list[Stray], list[Stray]]:

@@ -27,7 +27,7 @@ DECISION_COLUMNS = (
     *("id", "entry", "request_id", "surface", "reason", "claim", "chunk_id", "outcome", "repair"),
     *("new_claim", "new_chunk_id", "new_passage", "new_source", "recheck", "overruled", "cause"),
     *("cause_title", "note", "reviewer", "made_at", "bulk", "reverses", "stands"),
-    *("producing_agent", "metadata"),
+    *("producing_agent", "metadata", "repeat_of"),
 )
 
 
@@ -157,5 +157,6 @@ def _decision_row(decision: Decision, stands: bool) -> Row:
         "bulk": decision.bulk and str(decision.bulk),
         "reverses": decision.reverses_id,
         "stands": stands,
+        "repeat_of": decision.repeat_of_id,
     }
     return {name: None if value == "" else value for name, value in row.items()}

@@ -16,10 +16,22 @@ def fetch(model: type[Row], column: str, keys: Collection[int | str]) -> list[Ro
     """As `filter(column__in=keys).order_by("pk")`. The keys are passed on as they are."""
     if not keys:
         return []
-    select, build = _reading(model, column)
+    start, build = _reading(model, column)
     with connection.cursor() as cursor:
-        cursor.execute(f"{select} IN ({', '.join(['%s'] * len(keys))}) ORDER BY id", list(keys))
+        cursor.execute(f"{start} IN ({places(keys)}) ORDER BY id", list(keys))
         return [build(list(values)) for values in cursor.fetchall()]
+
+
+def select(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    """The rows of a statement that both databases take."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return list(cursor.fetchall())
+
+
+def places(values: Collection[Any]) -> str:
+    """The placeholders for an IN list."""
+    return ", ".join(["%s"] * len(values))
 
 
 def fetch_by_id(model: type[Row], ids: Collection[int]) -> dict[int, Row]:

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time, timedelta
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlencode
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Subquery
 from django.utils import timezone
 from pydantic import BaseModel, Field, ValidationError
 
@@ -19,8 +19,18 @@ from reviewqueue.models.fields import escape, unescape
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(9000, 1, 1))]
 Status = Literal[
-    "open", "held", "accepted", "repaired", "escalated", "superseded", "erased", "standing", "all"
+    "open",
+    "held",
+    "set_aside",
+    "accepted",
+    "repaired",
+    "escalated",
+    "superseded",
+    "erased",
+    "standing",
+    "all",
 ]
+OrderName = Literal["priority", "oldest", "newest"]
 
 _EQUAL = (
     *("reason", "model", "suspect", "assembly_version", "chunking_strategy"),
@@ -49,6 +59,7 @@ class EntryFilter(BaseModel):
     together: bool | None = Field(
         default=None, description="The cited passages support it together"
     )
+    overdue: bool = Field(default=False, description="Open for longer than its surface allows")
     cause: Id | None = None
     repeats: Id | None = Field(
         default=None, description="Entries with this entry's claim and passage"
@@ -61,7 +72,7 @@ class EntryFilter(BaseModel):
     request_id: str = ""
 
     @classmethod
-    def read(cls, query: Mapping[str, Any]) -> "EntryFilter":
+    def read(cls, query: Mapping[str, Any]) -> Self:
         """From a page's address, where an empty box means no filter."""
         given = {name: unescape(str(query[name])) for name in cls.model_fields if query.get(name)}
         try:
@@ -76,15 +87,19 @@ class EntryFilter(BaseModel):
         return self.model_dump(exclude_defaults=True)
 
     @property
+    def narrowed_by(self) -> set[str]:
+        return set(self.chosen) - {"order", "status"}
+
+    @property
     def query(self) -> str:
         """Never empty, so that "the whole queue" differs from no filter in an address."""
         chosen = self.chosen or {"status": "open"}
         return urlencode({name: escape(str(value)) for name, value in chosen.items()})
 
-    def but(self, **changes: Any) -> "EntryFilter":
+    def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
-    def without(self, name: str) -> "EntryFilter":
+    def without(self, name: str) -> Self:
         return self.but(**{name: type(self).model_fields[name].default})
 
     def entries(self, user: User) -> QuerySet[Entry]:
@@ -103,9 +118,13 @@ class EntryFilter(BaseModel):
         if self.cause is not None:
             found = found.filter(cause=self.cause)
         if self.repeats is not None:
+            model = Entry.objects.filter(pk=self.repeats)
             found = found.filter(
-                pair_key__in=Entry.objects.filter(pk=self.repeats).values("pair_key")
+                Q(pair_key=Subquery(model.values("pair_key")))
+                | Q(repeat_key=Subquery(model.values("repeat_key")))
             )
+        if self.overdue:
+            found = found.filter(overdue_on(Surface.objects.exclude(review_within_hours=None)))
         return found
 
     def _status(self) -> Q:
@@ -121,6 +140,19 @@ class EntryFilter(BaseModel):
     def dates(self) -> Q:
         since = Q(given_at__gte=start_of(self.since)) if self.since else Q()
         return since & Q(given_at__lt=start_of(self.until + timedelta(1))) if self.until else since
+
+
+class PageFilter(EntryFilter):
+    order: OrderName = "priority"
+
+
+def overdue_on(surfaces: Iterable[Surface]) -> Q:
+    """Matches the entries that have been open for longer than these surfaces allow."""
+    late, now = Q(pk__in=[]), timezone.now()
+    for surface in surfaces:
+        if hours := surface.review_within_hours:
+            late |= Q(surface=surface, opened_at__lt=now - timedelta(hours=hours))
+    return late & Q(state=Entry.State.OPEN)
 
 
 def start_of(day: date) -> datetime:

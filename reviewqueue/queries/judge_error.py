@@ -12,12 +12,14 @@ from django.db.models import Count, F, FilteredRelation, Q, QuerySet, Sum
 import judges
 from citations.reasons import Gate
 from citations.verdicts import USABLE_SUPPORT, Support
-from judges import verdict_for
 from judges.base import JudgeError, Thresholds, Version
 from judges.statistics import planning
 from judges.statistics.judge_error import Estimate, Label, Traffic, estimate, traffic_like
-from reviewqueue.models import JudgeVersion, Sample, Surface
+from judges.thresholds import verdict_under
+from reviewqueue.models import JudgeVersion, Order, Sample, Surface
 from reviewqueue.models.calibration import JudgedCitation, Trial
+from reviewqueue.models.queue import LOTS
+from reviewqueue.queries.draws import reaches
 from reviewqueue.queries.judges import NO_JUDGE, judge_name, load_judge, scorer_key, thresholds_of
 
 LABELS_TO_ENFORCE = 100
@@ -27,7 +29,7 @@ _WASTEFUL = 0.1  # A false-fail rate that is worth doing something about.
 
 def as_version(row: JudgeVersion) -> Version:
     yes, partial = row.yes_threshold, row.partial_threshold
-    thresholds = None if yes is None or partial is None else Thresholds(yes, partial)
+    thresholds = None if yes is None else Thresholds(yes, partial)
     return Version(row.name, row.model, row.prompt_version, thresholds)
 
 
@@ -39,30 +41,29 @@ def version_in_use(surface: Surface) -> Version | None:
     if not latest:
         return None
     version = as_version(latest)
-    return (
-        replace(version, thresholds=thresholds_in_turn(version)[0])
-        if version.thresholds
-        else version
-    )
+    return replace(version, thresholds=thresholds_in_turn(version)[0])
 
 
-def thresholds_in_turn(version: Version) -> list[Thresholds]:
+def thresholds_in_turn(version: Version) -> list[Thresholds | None]:
     """Those in force, then what each rollback would bring back. The judge's own come last."""
     applied = thresholds_of(version).filter(rolled_back_at=None)
     return [*(Thresholds(row.yes, row.partial) for row in applied), _own_thresholds(version)]
 
 
-def _own_thresholds(version: Version) -> Thresholds:
+def _own_thresholds(version: Version) -> Thresholds | None:
     with suppress(JudgeError):
-        if (judge := judges.load(version.name)) and judge.version.thresholds:
+        if judge := judges.load(version.name):
             return judge.version.thresholds
     never_applied = JudgeVersion.objects.filter(name=version.name, model=version.model).exclude(
         pk__in=thresholds_of(version).values("version")
     )
     row = never_applied.filter(prompt_version=version.prompt_version).order_by("pk").last()
-    thresholds = (as_version(row) if row else version).thresholds
-    assert thresholds
-    return thresholds
+    return (as_version(row) if row else version).thresholds
+
+
+def gives_scores(surface: Surface, version: Version) -> bool:
+    """A chat judge does where its endpoint gives log probabilities."""
+    return bool(version.thresholds) or judged_by(surface, version).exclude(score=None).exists()
 
 
 def versions_on(surface: Surface) -> list[JudgeVersion]:
@@ -84,15 +85,17 @@ def judged_by(surface: Surface, version: Version) -> QuerySet[JudgedCitation]:
 
 
 def with_verdict(version: Version, verdict: Support) -> Q:
-    """`judges.verdict_for`, as a filter on judged citations."""
+    """`verdict_under`, as a filter on judged citations."""
     if not version.thresholds:
         return Q(support=verdict)
     yes, partial = version.thresholds
-    return {
+    is_no = Q(support=Support.NO) if partial is None else Q(score__lt=partial)
+    scored = {
         Support.YES: Q(score__gte=yes),
-        Support.PARTIAL: Q(score__gte=partial, score__lt=yes),
-        Support.NO: Q(score__lt=min(yes, partial)),
-    }[verdict]
+        Support.PARTIAL: Q(score__lt=yes) & ~is_no,
+        Support.NO: Q(score__lt=yes) & is_no,
+    }
+    return scored[verdict] | Q(score=None, support=verdict)
 
 
 def traffic_of(surface: Surface, version: Version) -> Traffic:
@@ -117,6 +120,10 @@ class Measured:
     @property
     def judged(self) -> int:
         return int(sum(self.traffic.counts.values()))
+
+    @cached_property
+    def gives_scores(self) -> bool:
+        return gives_scores(self.surface, self.version)
 
     @property
     def passing(self) -> float | None:
@@ -194,7 +201,7 @@ def measure(surface: Surface, version: Version) -> Measured:
         if not said:
             unjudged += 1
             continue
-        verdict, score = _verdict(version, *said), said[1]
+        verdict, score = verdict_under(version.thresholds, Support(said[0]), said[1]), said[1]
         blind = row["source"] in (Sample.Source.AUDIT, Sample.Source.IMPORT)
         answer = row["answer"] or identity
         labels.append(Label(verdict, row["supported"], answer, blind, weight, score))
@@ -205,12 +212,6 @@ def measure(surface: Surface, version: Version) -> Measured:
 def obstacle_to_enforcing(surface: Surface) -> str:
     version = version_in_use(surface)
     return measure(surface, version).obstacle if version else "it has judged nothing yet"
-
-
-def _verdict(version: Version, support: str, score: float | None) -> Support:
-    if version.thresholds and score is not None:
-        return verdict_for(score, version.thresholds)
-    return Support(support)
 
 
 def _about_the_judge(surface: Surface) -> QuerySet[Sample]:
@@ -228,7 +229,25 @@ def _weighted_samples(surface: Surface, version: Version) -> Iterator[tuple[Any,
     yield from zip(blind, _weights(blind), strict=True)
     decided = _about_the_judge(surface).filter(decision__isnull=False)
     judged = _with_verdicts(decided, version).filter(support__isnull=False)
-    yield from ((row, 1.0) for row in judged.order_by("-pk")[:MOST_DECISIONS])
+    yield from ((row, 1.0) for row in _not_picked_by_score(surface, judged))
+
+
+def _not_picked_by_score(surface: Surface, decided: QuerySet[Any, Any]) -> Iterator[Any]:
+    """The priority order picks by score, so of its decisions only the random sample is kept."""
+    rows = decided.annotate(
+        handed_by=F("decision__handed_by"),
+        reason=F("decision__reason"),
+        opened_at=F("decision__entry__opened_at"),
+        lot=F("decision__entry__claim_key"),
+    ).order_by("-pk")[:MOST_DECISIONS]
+    picked = [row["opened_at"] for row in rows if row["handed_by"] == Order.PRIORITY]
+    reach = reaches([surface.pk], min(picked)) if picked else {}
+    for row in rows:
+        is_picked = row["handed_by"] == Order.PRIORITY
+        if not is_picked or row["lot"] / LOTS <= reach[surface.pk, row["reason"]].since(
+            row["opened_at"]
+        ):
+            yield row
 
 
 def _with_verdicts(samples: QuerySet[Sample], version: Version, *more: str) -> QuerySet[Any, Any]:

@@ -10,6 +10,8 @@ import judges
 from citations.verdicts import USABLE_SUPPORT, Support
 from judges import base
 from judges.base import Judge, Pair, Thresholds, Version
+from judges.replies import read_verdict
+from judges.thresholds import verdict_under
 from reviewqueue import keys
 from reviewqueue.models import Answer, Job, Judgement, JudgeState, JudgeVersion, Surface, User
 from reviewqueue.models.calibration import AppliedThreshold
@@ -26,8 +28,8 @@ def judge_name(surface: Surface) -> str:
 def load_judge(name: str) -> Judge | None:
     """With the applied threshold, read each time so that every process follows a change."""
     judge = judges.load(name)
-    if judge is None or judge.version.thresholds is None:
-        return judge
+    if judge is None:
+        return None
     applied = list(thresholds_of(judge.version))
     if in_force := next((row for row in applied if not row.rolled_back_at), None):
         judge = judges.load(name, thresholds=Thresholds(in_force.yes, in_force.partial))
@@ -72,12 +74,17 @@ class StoredScoresFirst:
         found = {}
         for row in rows.exclude(support=Support.ERROR):
             if row.score is not None and self.version.thresholds:
-                support = judges.verdict_for(row.score, self.version.thresholds)
+                support = verdict_under(self.version.thresholds, _as_replied(row), row.score)
                 detail = "" if support == Support.YES else row.detail
                 found[by_key[row.pair_key]] = base.Judgement(
                     support, text_of(row.reply), text_of(row.sent), detail, row.score
                 )
         return found
+
+
+def _as_replied(row: Judgement) -> Support:
+    """A chat judge's own word, which an earlier threshold may have overruled."""
+    return read_verdict(text_of(row.reply)) or Support(row.support)
 
 
 def version_key(version: Version) -> str:

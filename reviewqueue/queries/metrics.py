@@ -58,7 +58,7 @@ def _reviewing(user: User) -> Iterator[Gauge]:
         ["surface"],
         [(surface.name, records.get(surface.pk, 0)) for surface in surfaces],
     )
-    decided = Decision.objects.filter(user.scope(), made_at__gte=since)
+    decided = Decision.objects.filter(user.scope(), made_at__gte=since, repeat_of=None)
     yield Gauge(
         "decisions_last_day",
         "Decisions made in the last 24 hours",

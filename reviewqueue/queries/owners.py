@@ -54,8 +54,10 @@ def reasons_of(user: User) -> tuple[list[OwnedReason], list[Reason]]:
 
 def unread(user: User) -> QuerySet[Notice]:
     notices = Notice.objects.unread().filter(user=user)
-    return notices if user.surface_ids is None else notices.filter(cause__in=causes_for(user))
+    if user.surface_ids is None:
+        return notices
+    return notices.filter(Q(cause__in=causes_for(user)) | user.scope())
 
 
 def unread_notices(user: User) -> list[Notice]:
-    return list(unread(user).select_related("cause").order_by("-pk")[:_MOST_NOTICES])
+    return list(unread(user).select_related("cause", "surface").order_by("-pk")[:_MOST_NOTICES])

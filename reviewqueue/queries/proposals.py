@@ -58,7 +58,7 @@ def proposals(user: User) -> list[Proposal]:
     search = _search(user)
     if not search.findings:
         return []
-    entries = Entry.objects.filter(user.scope(), state=Entry.State.OPEN)
+    entries = Entry.objects.filter(user.scope(), state__in=Entry.UNDECIDED)
     entries = entries.annotate(finding=_first_of(search.findings))
     totals = entries.values_list("finding").annotate(n=Count("*"))
     found = [

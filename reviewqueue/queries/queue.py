@@ -1,13 +1,10 @@
 """The queue and its entries. Nothing here reads evidence text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from operator import attrgetter
 
-from django.db.models import BooleanField, Count, Min, Q, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import Count, Min, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -21,13 +18,7 @@ from reviewqueue.queries.filters import EntryFilter
 
 TREND_DAYS = 7
 _OPEN = Q(state=Entry.State.OPEN)
-# As `~Exists(...)`, which takes longer to build than the whole query takes to run.
-_NOT_SKIPPED = (
-    "NOT EXISTS (SELECT 1 FROM reviewqueue_skip"
-    " WHERE entry_id = reviewqueue_entry.id AND reviewer_id = %s)"
-)
 _UNDO_DEPTH = 50
-_CANDIDATES = 12  # More than usually race for the head of a queue.
 
 
 @dataclass
@@ -124,7 +115,7 @@ def reason_owners() -> dict[str, User | None]:
 
 def open_on_claim(entry: Entry) -> QuerySet[Entry]:
     return Entry.objects.filter(
-        state=Entry.State.OPEN, request_key=entry.request_key, claim_key=entry.claim_key
+        state__in=Entry.UNDECIDED, request_key=entry.request_key, claim_key=entry.claim_key
     )
 
 
@@ -132,59 +123,18 @@ def not_held_against(user: User) -> Q:
     return Q(holder=None) | Q(holder=user) | Q(held_until__lte=timezone.now())
 
 
-def _not_skipped_by(reviewer: User) -> RawSQL:
-    return RawSQL(_NOT_SKIPPED, [reviewer.pk], BooleanField())
-
-
 def skip_of(entry: Entry, reviewer: User) -> Skip | None:
     skips = fetch(Skip, "entry_id", [entry.pk])
     return next((skip for skip in skips if skip.reviewer_id == reviewer.pk), None)
 
 
-def has_only_skipped(reviewer: User, wanted: EntryFilter) -> bool:
-    free = wanted.but(status="open").entries(reviewer).filter(not_held_against(reviewer))
-    return not free.filter(_not_skipped_by(reviewer)).exists()
-
-
-def next_in_turn(
-    reviewer: User, wanted: EntryFilter, without: Collection[int] = (), lock: bool = False
-) -> list[tuple[int, int]]:
-    """Ids and request keys of what the reviewer holds; else what is free; else their skips.
-
-    With `lock`, a free entry comes alone and locked, and those that others have locked are passed.
-    """
-    entries = wanted.but(status="open").entries(reviewer)
-    if without:
-        entries = entries.exclude(pk__in=without)
-    free = entries.filter(not_held_against(reviewer)).values_list("pk", "request_key")
-    unskipped = free.filter(_not_skipped_by(reviewer))
-    own = [entry for entry in fetch(Entry, "holder_id", [reviewer.pk]) if entry.is_held]
-    if own and (fitting := dict(unskipped.filter(pk__in=[entry.pk for entry in own]))):
-        # Sorted here: with an ORDER BY, the database walks the whole queue for these few rows.
-        own.sort(key=attrgetter(*Entry.TURN))
-        return [(entry.pk, entry.request_key) for entry in own if entry.pk in fitting]
-    in_turn = unskipped.order_by(*Entry.TURN)
-    if lock:
-        return list(in_turn.select_for_update(skip_locked=True, no_key=True, of=["self"])[:1])
-    return list(in_turn[:_CANDIDATES]) or list(
-        free.filter(skips__reviewer=reviewer).order_by("skips__skipped_at")[:_CANDIDATES]
-    )
-
-
-def upcoming(reviewer: User, wanted: EntryFilter, current: Entry) -> Entry | None:
-    """What will follow `current`, unless that depends on the decision or on other reviewers."""
-    candidates = next_in_turn(reviewer, wanted, without=[current.pk])
-    if not candidates or held_by_others(reviewer, wanted):
-        return None
-    entry = entry_for(reviewer, candidates[0][0])
-    return None if entry.claim_key == current.claim_key else entry
-
-
 def with_claim(pk: int, request_key: int) -> tuple[Entry, list[Entry]]:
-    """An entry as it is now, and the open entries of its claim. Hold the request's lock."""
+    """An entry as it is now, and the undecided entries of its claim. Hold the request's lock."""
     of_request = fetch(Entry, "request_key", [request_key])
     entry = next(one for one in of_request if one.pk == pk)
-    return entry, [one for one in of_request if one.is_open and one.claim_key == entry.claim_key]
+    return entry, [
+        one for one in of_request if one.is_undecided and one.claim_key == entry.claim_key
+    ]
 
 
 def held_by_others(user: User, wanted: EntryFilter) -> Counter[str]:
@@ -193,15 +143,9 @@ def held_by_others(user: User, wanted: EntryFilter) -> Counter[str]:
     return Counter(held.values_list("holder__username", flat=True))
 
 
-def listed(user: User, wanted: EntryFilter) -> QuerySet[Entry]:
-    """Open entries in the order they are handed out, and the others newest first."""
-    order = Entry.TURN if wanted.status in ("open", "held") else ("-pk",)
-    return wanted.entries(user).order_by(*order).prefetch_related("surface", "holder")
-
-
 def own_decisions(user: User) -> QuerySet[Decision]:
     """Newest first. A bulk decision is listed once, as its first part."""
-    mine = decisions_for(user).filter(reviewer=user, reverses=None)
+    mine = decisions_for(user).filter(reviewer=user, reverses=None, repeat_of=None)
     firsts = mine.exclude(bulk=None).values("bulk").annotate(first=Min("pk")).values("first")
     listed = mine.filter(Q(bulk=None) | Q(pk__in=firsts))
     return listed.select_related("entry", "cause", "reversal", "new_chunk").order_by("-pk")
@@ -226,7 +170,8 @@ def named_owners() -> dict[str, int | None]:
 
 def last_decision(user: User) -> Decision | None:
     """What one key may undo: the user's latest decision, single or bulk, if it is recent."""
-    recent = decisions_for(user).filter(reviewer=user).order_by("-pk").values("pk")[:_UNDO_DEPTH]
+    own = decisions_for(user).filter(reviewer=user, repeat_of=None)
+    recent = own.order_by("-pk").values("pk")[:_UNDO_DEPTH]
     mine = Decision.objects.filter(pk__in=recent, made_at__gt=timezone.now() - timedelta(hours=1))
     return mine.standing().order_by("-pk").first()
 

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from citations.reasons import REASONS, Gate
 from judges.base import Version
+from judges.thresholds import EVEN_ODDS
 from reviewqueue.models import Entry, Repair, Sample, Surface, Verdict
 from reviewqueue.queries.judges import version_key
 
@@ -27,7 +28,6 @@ class QueueEffect(NamedTuple):
 
 
 def queue_effect(surface: Surface, version: Version) -> QueueEffect:
-    assert version.thresholds
     stale = _undecided_verdicts(surface).exclude(judgement__version__key=version_key(version))
     is_scored = Q(
         score__isnull=False,
@@ -35,9 +35,12 @@ def queue_effect(surface: Surface, version: Version) -> QueueEffect:
         judgement__version__model=version.model,
         judgement__version__prompt_version=version.prompt_version,
     )
-    passes = Q(score__gte=version.thresholds.yes)
-    still_open = Entry.objects.filter(citation=OuterRef("citation"), state=Entry.State.OPEN)
-    only_the_judges = still_open.filter(reason__in=("partial_support", "no_support"), twin=None)
+    # With no threshold a chat judge's word counts, which is "yes" about when that is likelier.
+    passes = Q(score__gte=version.thresholds.yes if version.thresholds else EVEN_ODDS)
+    still_open = Entry.objects.filter(citation=OuterRef("citation"), state__in=Entry.UNDECIDED)
+    only_the_judges = still_open.filter(
+        state=Entry.State.OPEN, reason__in=("partial_support", "no_support"), twin=None
+    )
     flagged = Verdict.objects.filter(citation=OuterRef("citation"), gate=Verdict.Check.AUDIT)
     closing = stale.filter(is_scored, passes, Exists(only_the_judges), ~Exists(flagged))
     rewritten = Entry.objects.filter(
@@ -52,7 +55,8 @@ def queue_effect(surface: Surface, version: Version) -> QueueEffect:
         open_now=surface.entries.filter(state=Entry.State.OPEN).count(),
         closing=closing.count(),
         opening=0 if surface.mode == Surface.Mode.SHADOW else opening.count(),
-        is_exact=surface.queue_supported_together and not stale.exclude(is_scored).exists(),
+        is_exact=bool(version.thresholds and surface.queue_supported_together)
+        and not stale.exclude(is_scored).exists(),
     )
 
 

@@ -27,6 +27,7 @@ def regression_rows(user: User) -> Iterator[Row]:
     decisions = decisions_for(user).filter(
         entry__decision=F("pk"),
         bulk=None,
+        repeat_of=None,
         entry__claim__isnull=False,
         entry__answer__erased_at=None,
     )

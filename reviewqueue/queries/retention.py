@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from reviewqueue.models import Entry, Surface, Trace, Upload
+from reviewqueue.models import Entry, Feedback, Surface, Trace, Upload
 from reviewqueue.queries.strays import Stray, counts_of, strays_in
 from reviewqueue.queries.surfaces import by_name
 from reviewqueue.queries.traces import on_surface, with_spans
@@ -20,6 +20,7 @@ class Expired:
     request_keys: "QuerySet[Any, int]"
     strays: list[Stray]
     traces: QuerySet[Trace]
+    feedback: QuerySet[Feedback]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -37,7 +38,10 @@ class Expired:
 
     @property
     def waiting(self) -> dict[str, int]:
-        return counts_of(self.strays) | {"waiting_traces": self.traces.count()}
+        return counts_of(self.strays) | {
+            "waiting_traces": self.traces.count(),
+            "user_ratings": self.feedback.count(),
+        }
 
 
 def expired(surface: Surface, days: int) -> Expired:
@@ -47,7 +51,8 @@ def expired(surface: Surface, days: int) -> Expired:
     old = surface.answers.filter(Q(given_at__lt=since) | misdated, erased_at=None)
     request_keys = old.values_list("request_key", flat=True).distinct()
     traces = with_spans().filter(on_surface(surface), first_at__lt=since)
-    return Expired(since, request_keys, _expired_strays(surface, since), traces)
+    feedback = Feedback.objects.filter(surface=surface, given_at__lt=since)
+    return Expired(since, request_keys, _expired_strays(surface, since), traces, feedback)
 
 
 def _kept_since(days: int) -> datetime:

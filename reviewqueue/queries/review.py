@@ -12,8 +12,8 @@ from citations import explain, wording
 from citations.reasons import Gate
 from citations.records import Span
 from reviewqueue.highlights import Marks, marked
-from reviewqueue.models import Chunk, Entry, Verdict
-from reviewqueue.queries import rechecks
+from reviewqueue.models import Chunk, Entry, Feedback, Verdict
+from reviewqueue.queries import feedback, rechecks
 from reviewqueue.queries.evidence import Texts
 from reviewqueue.queries.standing import Check, Cited, standing_of
 
@@ -98,6 +98,10 @@ class Review:
     @property
     def imported_gates(self) -> Gates | None:
         return Gates(self._twin, self._texts) if self._twin else None
+
+    @cached_property
+    def complaint(self) -> Feedback | None:
+        return feedback.of_answer(self.answer) if self.answer.complained_of else None
 
     @property
     def audit_verdict(self) -> Verdict | None:
@@ -227,9 +231,7 @@ class Review:
     @cached_property
     def accepted_before(self) -> Entry | None:
         """For an open entry: the latest accept of the same claim and passage."""
-        repeats = Entry.objects.filter(
-            pair_key=self.entry.pair_key, reason=self.entry.reason, state=Entry.State.ACCEPTED
-        )
+        repeats = Entry.objects.filter(repeat_key=self.entry.repeat_key, state=Entry.State.ACCEPTED)
         shown = repeats.only("closed_at", "decision__reviewer__username")
         return shown.select_related("decision__reviewer").last()
 

@@ -113,7 +113,7 @@ class Cited:
     def support(self) -> Support:
         if verdict := self.support_verdict:
             return Support(verdict.result)
-        is_owed = self.provenance_accept or (self.answer.sampled and not self.answer.is_failure)
+        is_owed = self.provenance_accept or self.answer.is_to_be_judged
         return Support.PENDING if is_owed and self.can_be_judged else Support.SKIPPED
 
     @property
@@ -146,7 +146,8 @@ class Cited:
 
     @property
     def open_entry(self) -> Entry | None:
-        return next((entry for entry in self.entries if entry.is_open), None)
+        """The entry that awaits a decision, in the queue or set aside."""
+        return next((entry for entry in self.entries if entry.is_undecided), None)
 
     @property
     def is_decided(self) -> bool:
@@ -170,6 +171,7 @@ class Standing:
     claims: list[ClaimStanding]
     verdicts: list[Verdict]  # All of them, those about the whole answer included.
     entries: list[Entry]  # Its own, and those of its request that `entries_around` names.
+    texts: Mapping[int | None, str] = field(default_factory=dict)  # Any content that is at hand.
 
     def __iter__(self) -> Iterator[Cited]:
         return (cited for claim in self.claims for cited in claim.cited)

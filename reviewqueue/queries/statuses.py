@@ -30,7 +30,7 @@ CLEARED = (Status.SUPPORTED, Status.REPAIRED, Status.ACCEPTED)
 FAILED = (Status.UNSUPPORTED, Status.INSUFFICIENT_EVIDENCE, Status.VALIDATION_ERROR)
 
 _FLAG = "audit_flag"
-_UNRESOLVED = (Entry.State.OPEN, Entry.State.ESCALATED)
+_UNRESOLVED = (*Entry.UNDECIDED, Entry.State.ESCALATED)
 # Accepting one of these says nothing about whether the passage supports the claim.
 _NOT_ABOUT_SUPPORT = (Gate.PROVENANCE, Gate.AUDIT)
 
@@ -68,7 +68,7 @@ class CitationStatus:
         return Status.ACCEPTED if self._is_vouched_for or checked != Status.PENDING else checked
 
     @property
-    def is_set_aside(self) -> bool:
+    def leaves_it_to_others(self) -> bool:
         """Decided, but in a way that leaves the claim resting on its other citations."""
         if self.status == Status.ACCEPTED:
             return not self._is_vouched_for and self.cited.support != Support.YES
@@ -166,7 +166,7 @@ class AnswerStatus:
 
 
 def _best_of(citations: list[CitationStatus]) -> tuple[Status, str]:
-    kept = [one for one in citations if not one.is_set_aside]
+    kept = [one for one in citations if not one.leaves_it_to_others]
     outstanding = any(one.is_outstanding for one in kept)
     best = min(kept if outstanding else citations, key=lambda one: list(Status).index(one.status))
     if best.status == Status.UNSUPPORTED and any(one.has_no_better_chunk for one in kept):

@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from citations.verdicts import Support
-from judges import verdict_for
 from judges.base import Thresholds, Version
 from judges.statistics.fitting import TooFewLabelsError, fit_threshold, with_yes_at
 from judges.statistics.judge_error import Estimate, Label, Traffic
+from judges.thresholds import verdict_under
 from reviewqueue import keys
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import AppliedThreshold, Job, Surface
 from reviewqueue.queries.judge_error import (
     Measured,
     estimate_from,
+    gives_scores,
     measure,
     thresholds_in_turn,
     traffic_of,
@@ -58,13 +59,13 @@ class Fit:
 class Rollback:
     applied: AppliedThreshold  # The one in force.
     restored: Version
-    restores: Thresholds
+    restores: Thresholds | None  # None gives a chat judge its own word back.
     served: list[Surface]
 
     @property
     def guarded(self) -> list[Surface]:
         """Where the judge holds answers, and would pass more of them."""
-        is_lower = self.restores.yes < self.applied.yes
+        is_lower = not self.restores or self.restores.yes < self.applied.yes
         return [surface for surface in self.served if surface.enforces and is_lower]
 
     @cached_property
@@ -77,9 +78,13 @@ class Rollback:
         ]
 
 
-def scoring_version(surface: Surface) -> tuple[Version, Thresholds]:
+def in_words(thresholds: Thresholds | None) -> str:
+    return f"{thresholds.yes:g}" if thresholds else "none"
+
+
+def scoring_version(surface: Surface) -> tuple[Version, Thresholds | None]:
     version = version_in_use(surface)
-    if not version or not version.thresholds:
+    if not version or not gives_scores(surface, version):
         raise RefusedError(
             f"The judge of {surface} gives no score, so there is no threshold to fit."
         )
@@ -125,9 +130,8 @@ def _is_for_fitting(label: Label) -> bool:
 def _preview(measured: Measured, thresholds: Thresholds) -> Preview:
     traffic = traffic_of(measured.surface, replace(measured.version, thresholds=thresholds))
     labels = [
-        label._replace(verdict=verdict_for(label.score, thresholds))
+        label._replace(verdict=verdict_under(thresholds, label.verdict, label.score))
         for label in measured.labels
-        if label.score is not None
     ]
     before, after = _side(measured.traffic, measured.labels), _side(traffic, labels)
     return Preview(measured.surface, measured.judged, measured.blind, before, after)

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from reviewqueue.actions import history
-from reviewqueue.queries import answer_page
+from reviewqueue.queries import answer_page, feedback
 from reviewqueue.queries.prompts import whole_prompt
 from reviewqueue.roles import Right
 from reviewqueue.views.access import Request, requires
@@ -31,9 +31,9 @@ def answer_list(request: Request) -> HttpResponse:
 def answer(request: Request, pk: int) -> HttpResponse:
     shown = answer_page.AnswerPage(answer_page.answer_for(request.user, pk))
     chunks = Paginator(shown.chunks, _CHUNKS_A_PAGE).get_page(request.GET.get("page"))
-    return render(
-        request, "answers/answer.html", {"shown": shown, "answer": shown.answer, "page": chunks}
-    )
+    context = {"shown": shown, "answer": shown.answer, "page": chunks}
+    context["feedback"] = feedback.of_answer(shown.answer)
+    return render(request, "answers/answer.html", context)
 
 
 @requires(Right.READ)

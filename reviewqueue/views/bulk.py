@@ -14,7 +14,7 @@ from reviewqueue.errors import RefusedError
 from reviewqueue.forms.decisions import DecisionForm
 from reviewqueue.models import BulkRun, Entry
 from reviewqueue.queries.bulk import Plan
-from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.filters import PageFilter
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, Request, requires
 from reviewqueue.views.picker import picker
@@ -33,7 +33,7 @@ def all_of(entries: QuerySet[Entry], count: int) -> dict[str, Any]:
 @requires(Right.DECIDE, FORM)
 def bulk_page(request: Request) -> HttpResponse:
     """GET shows the count. POST decides those entries, and no others."""
-    wanted = EntryFilter.read(request.GET)
+    wanted = PageFilter.read(request.GET)
     listed, refusal = _listed(request, wanted), None
     if request.method == "POST":
         try:
@@ -57,7 +57,7 @@ def bulk_page(request: Request) -> HttpResponse:
     return render(request, "queue/bulk.html", context, status=refusal.status if refusal else 200)
 
 
-def _listed(request: Request, wanted: EntryFilter) -> QuerySet[Entry]:
+def _listed(request: Request, wanted: PageFilter) -> QuerySet[Entry]:
     if request.GET.get("scope") == "all":
         entries = wanted.entries(request.user).filter(state=Entry.State.OPEN)
         newest = whole_number(request.GET.get("newest"))
@@ -65,7 +65,11 @@ def _listed(request: Request, wanted: EntryFilter) -> QuerySet[Entry]:
     ids = _ids(".".join(request.GET.getlist("entry")))
     if len(ids) > MOST_NAMED:
         raise RefusedError(f"At most {MOST_NAMED} can be ticked. Filter the list and decide all.")
-    return Entry.objects.filter(request.user.scope(), pk__in=ids)
+    ticked = Entry.objects.filter(request.user.scope(), pk__in=ids)
+    if not request.GET.get("rows"):
+        return ticked
+    # A row of the list stands for all the repeats that fit its filter.
+    return wanted.entries(request.user).filter(repeat_key__in=ticked.values("repeat_key"))
 
 
 def _decide(request: Request, listed: QuerySet[Entry]) -> BulkRun:

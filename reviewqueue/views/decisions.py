@@ -26,10 +26,10 @@ def own_decisions(request: Request) -> HttpResponse:
     if request.htmx:
         return _progress(request)
     page = page_of(request, queue.own_decisions(request.user))
-    sizes = bulk.sizes(request.user, page)
+    sizes = bulk.sizes(request.user, list(page))
     context = {
         "page": page,
-        "rows": [(decision, sizes.get(decision.bulk, 1)) for decision in page],
+        "rows": [(decision, sizes[decision.pk]) for decision in page],
         "runs": bulk.runs_of(request.user).filter(ended_at=None),
     }
     return render(request, "queue/decisions.html", context)

@@ -13,6 +13,7 @@ from judges.statistics.clustered import clustered
 from reviewqueue.models.fields import escape, unescape
 from reviewqueue.queries.reports import breakdowns, definitions
 from reviewqueue.queries.reports.definitions import END_TO_END, PROVENANCE, REPAIR, SUPPORT
+from reviewqueue.queries.reports.figures import ORDER_FREE
 from reviewqueue.queries.reports.weekly import Line, Report
 from reviewqueue.views.report_charts import rate_chart
 
@@ -68,7 +69,10 @@ class Shown:
     def entries(self, **wanted: Any) -> str:
         week, surface = self.line.week, self.line.surface
         dates = {"since": week.monday, "until": week.sunday}
-        return address("entries", status="standing", surface=surface, **dates, **wanted)
+        return address("entries", surface=surface, **{"status": "standing"} | dates | wanted)
+
+    def set_aside(self) -> str:
+        return self.entries(status="set_aside")
 
     def decisions(self, **wanted: str) -> str:
         return address("report-decisions", surface=self.line.surface, week=self.line.week, **wanted)
@@ -96,6 +100,10 @@ class Shown:
             "link": link,
         }
 
+    def estimate(self) -> dict[str, Any]:
+        about = definitions.ESTIMATED
+        return {"about": about, "rate": self.line.figures.rate(about.key), "link": self.decisions()}
+
     def headline(self) -> list[dict[str, Any]]:
         return [self.figure(about) for about in definitions.HEADLINE]
 
@@ -108,7 +116,7 @@ def cards(lines: list[Line]) -> list[dict[str, Any]]:
     found = Shown(lines[-1]).headline()
     for card in found:
         key = card["about"].key
-        card["change"] = change = lines[-1].change(key)
+        card["change"] = change = lines[-1].change(ORDER_FREE if key == REPAIR.key else key)
         card["chart"] = rate_chart(lines, key, marks_judge=key in (SUPPORT.key, END_TO_END.key))
         card["tone"] = ""  # More repairs may mean worse answers or a sharper judge.
         if change and key != REPAIR.key:
@@ -127,6 +135,7 @@ def families(shown: Shown) -> list[dict[str, Any]]:
                 "about": about,
                 "counts": _with_bulk(reasons[code]),
                 "entries": shown.entries(reason=code),
+                "set_aside": shown.entries(reason=code, status="set_aside"),
                 "decisions": shown.decisions(reason=code),
             }
         )

@@ -9,14 +9,15 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django_htmx.http import HttpResponseClientRedirect, push_url, reswap, retarget
 
-from reviewqueue.actions import bulk_runs, decisions, holds, judging, undo
+from reviewqueue.actions import bulk_runs, decisions, holds, judging, repeats, setting_aside, undo
 from reviewqueue.actions.answer_audits import audit_again
 from reviewqueue.choices import Choice
 from reviewqueue.errors import RefusedError
 from reviewqueue.forms.decisions import DecisionForm
 from reviewqueue.models import Decision, Entry, Outcome, Repair
-from reviewqueue.queries import answer_audits, bulk, queue, rechecks, repairs
-from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries import answer_audits, bulk, queue, rechecks, repairs, turns
+from reviewqueue.queries import repeats as repeated
+from reviewqueue.queries.filters import PageFilter
 from reviewqueue.queries.review import Review
 from reviewqueue.roles import Right
 from reviewqueue.views.access import FORM, POST, Request, requires
@@ -26,12 +27,13 @@ from reviewqueue.views.responses import part, whole_number
 
 _MOST_COUNTED = 1_000
 _MOST_POLLS = 40
+_DECIDABLE = (Entry.State.OPEN, Entry.State.ESCALATED)
 
 
 @requires(Right.DECIDE, FORM)
 def review(request: Request) -> HttpResponse:
     """POST takes the next entry. GET only says whether there is one."""
-    wanted = EntryFilter.read(request.GET).but(status="open")
+    wanted = PageFilter.read(request.GET).but(status="open")
     return (
         _advance(request, wanted) if request.method == "POST" else _nothing_taken(request, wanted)
     )
@@ -48,7 +50,7 @@ def upcoming(request: Request, pk: int) -> HttpResponse:
     """The next entry's evidence, for the page to show while it saves a decision. Holds nothing."""
     current = queue.entry_for(request.user, pk)
     wanted = _filter(request, current)
-    if not (entry := queue.upcoming(request.user, wanted, current)):
+    if not (entry := turns.upcoming(request.user, wanted, wanted.order, current)):
         return HttpResponse(status=204)
     context = _evidence(request, entry, wanted, without=current)
     return render(request, "review/upcoming.html", context | {"saving": current, "messages": ()})
@@ -62,14 +64,14 @@ def decide(request: Request, pk: int) -> HttpResponseBase:
     entry, form = queue.entry_for(request.user, pk), DecisionForm(request.POST)
     wanted = _filter(request, entry)
     try:
-        choice = form.choice()
+        choice = form.choice(wanted.order if request.GET and wanted.status == "open" else "")
         if choice.repair in (Repair.NARROW, Repair.REPLACE):
             checked = rechecks.recheck(entry, choice)
             was_shown = checked.key == request.POST.get(f"checked-{choice.repair}")
             if not was_shown:
                 decisions.ask_judge(entry, request.user, checked)
                 return _show_check(request, entry, wanted, _check(entry, choice, checked, polls=0))
-        made = decisions.decide(entry, request.user, choice)
+        made = repeats.decide(entry, request.user, choice)
     except RefusedError as error:
         if request.htmx:
             raise
@@ -141,18 +143,28 @@ def undo_decision(request: Request, pk: int) -> HttpResponse:
         address = reverse("queue" if run.ended_at else "decisions")
         return HttpResponseClientRedirect(address) if request.htmx else redirect(address)
     undo.undo(decision, request.user)
-    entry = queue.entry_for(request.user, decision.entry_id)
+    return _take_up(request, (decision.repeat_of or decision).entry_id)
+
+
+@requires(Right.DECIDE, POST)
+def reopen(request: Request, pk: int) -> HttpResponse:
+    setting_aside.reopen(queue.entry_for(request.user, pk), request.user)
+    return _take_up(request, pk)
+
+
+def _take_up(request: Request, pk: int) -> HttpResponse:
+    entry = queue.entry_for(request.user, pk)
     holds.hold(entry, request.user)
     return _go_to(request, entry, _filter(request, entry))
 
 
-def _filter(request: Request, entry: Entry) -> EntryFilter:
+def _filter(request: Request, entry: Entry) -> PageFilter:
     """The part of the queue being worked through. A permanent link means the entry's group."""
-    return EntryFilter.read(request.GET) if request.GET else EntryFilter(reason=entry.reason)
+    return PageFilter.read(request.GET) if request.GET else PageFilter(reason=entry.reason)
 
 
-def _advance(request: Request, wanted: EntryFilter, made: Decision | None = None) -> HttpResponse:
-    if entry := holds.take_next(request.user, wanted):
+def _advance(request: Request, wanted: PageFilter, made: Decision | None = None) -> HttpResponse:
+    if entry := holds.take_next(request.user, wanted, wanted.order):
         return _go_to(request, entry, wanted, made=made)
     address = f"{reverse('review')}?{wanted.query}"
     if not request.htmx:
@@ -160,7 +172,7 @@ def _advance(request: Request, wanted: EntryFilter, made: Decision | None = None
     return push_url(_nothing_taken(request, wanted, made), address)
 
 
-def _go_to(request: Request, entry: Entry, wanted: EntryFilter, **more: Any) -> HttpResponse:
+def _go_to(request: Request, entry: Entry, wanted: PageFilter, **more: Any) -> HttpResponse:
     address = f"{entry.get_absolute_url()}?{wanted.query}"
     if not request.htmx:
         return redirect(address)
@@ -168,17 +180,16 @@ def _go_to(request: Request, entry: Entry, wanted: EntryFilter, **more: Any) -> 
 
 
 def _nothing_taken(
-    request: Request, wanted: EntryFilter, made: Decision | None = None
+    request: Request, wanted: PageFilter, made: Decision | None = None
 ) -> HttpResponse:
     wanted = wanted.but(status="open")
     held = queue.held_by_others(request.user, wanted)
+    turn = turns.Turn(request.user, wanted, wanted.order)
     context = {
         "wanted": wanted,
         "held": held.total(),
         "holders": sorted(held),
-        "has_free": wanted.entries(request.user)
-        .filter(queue.not_held_against(request.user))
-        .exists(),
+        "has_free": turn.free.exists(),
         **_undoable(request, made),
     }
     return render(request, part(request, "review/nothing.html", "screen"), context)
@@ -187,11 +198,11 @@ def _nothing_taken(
 def _undoable(request: Request, made: Decision | None) -> dict[str, Any]:
     """The context of `review/last.html`."""
     last = made or queue.last_decision(request.user)
-    return {"last": last, "last_size": last and bulk.sizes(request.user, [last]).get(last.bulk)}
+    return {"last": last, "last_size": last and bulk.sizes(request.user, [last])[last.pk]}
 
 
 def _evidence(
-    request: Request, entry: Entry, wanted: EntryFilter, without: Entry | None = None
+    request: Request, entry: Entry, wanted: PageFilter, without: Entry | None = None
 ) -> dict[str, Any]:
     shown, left = Review(entry), wanted.but(status="open").entries(request.user)
     entry.surface = shown.answer.surface  # Loaded already.
@@ -201,6 +212,7 @@ def _evidence(
         "wanted": wanted,
         "left": queue.count_up_to(left.exclude(pk=without.pk) if without else left, _MOST_COUNTED),
         "most_counted": _MOST_COUNTED,
+        "repeats": repeated.stood_for(entry) if entry.state in _DECIDABLE else 1,
         "history": queue.history_of(entry),
         "repaired": entry.state == Entry.State.REPAIRED and repairs.as_repaired(entry.request_key),
         "audit": answer_audits.shown_for(shown.standing, shown.cited),
@@ -208,10 +220,10 @@ def _evidence(
 
 
 def _screen(
-    request: Request, entry: Entry, wanted: EntryFilter, status: int = 200, **more: Any
+    request: Request, entry: Entry, wanted: PageFilter, status: int = 200, **more: Any
 ) -> HttpResponse:
     user = request.user
-    may_act = user.can(Right.DECIDE) and entry.state in (Entry.State.OPEN, Entry.State.ESCALATED)
+    may_act = user.can(Right.DECIDE) and entry.state in _DECIDABLE
     context = _evidence(request, entry, wanted) | {
         **_undoable(request, more.get("made")),
         "may_act": may_act,
@@ -225,7 +237,7 @@ def _screen(
 
 
 def _taken_up_again(
-    request: Request, entry: Entry, wanted: EntryFilter, history: list[Decision]
+    request: Request, entry: Entry, wanted: PageFilter, history: list[Decision]
 ) -> dict[str, Any]:
     """The note that the reviewer had written before their last skip or undo."""
     user, skip = request.user, queue.skip_of(entry, request.user) if entry.is_open else None
@@ -234,7 +246,8 @@ def _taken_up_again(
     notes += [(skip.skipped_at, skip.note)] if skip else []
     return {
         "earlier_note": max(notes)[1] if notes else "",
-        "has_only_skipped": skip is not None and queue.has_only_skipped(user, wanted),
+        "has_only_skipped": skip is not None
+        and not turns.Turn(user, wanted, wanted.order).unskipped.exists(),
     }
 
 
@@ -249,7 +262,7 @@ def _check(entry: Entry, choice: Choice, checked: rechecks.Recheck, polls: int) 
 
 
 def _show_check(
-    request: Request, entry: Entry, wanted: EntryFilter, check: dict[str, Any]
+    request: Request, entry: Entry, wanted: PageFilter, check: dict[str, Any]
 ) -> HttpResponse:
     if not request.htmx:
         return _screen(request, entry, wanted, check=check, typed=request.POST)
@@ -267,5 +280,6 @@ urlpatterns = [
     path("entries/<int:pk>/skip/", skip, name="skip"),
     path("entries/<int:pk>/judge/", judge_again, name="judge-again"),
     path("entries/<int:pk>/hold/", renew_hold, name="hold"),
+    path("entries/<int:pk>/reopen/", reopen, name="reopen"),
     path("decisions/<int:pk>/undo/", undo_decision, name="undo"),
 ]

@@ -7,7 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from judges.base import Version
+from judges.base import Thresholds, Version
+from judges.thresholds import EVEN_ODDS
 from reviewqueue.actions import thresholds as actions
 from reviewqueue.errors import RefusedError
 from reviewqueue.forms.calibration import ApplyForm, FitForm, RollbackForm
@@ -15,7 +16,7 @@ from reviewqueue.forms.fields import refusals_on
 from reviewqueue.models import Surface
 from reviewqueue.queries import thresholds
 from reviewqueue.queries.calibration import surface_named
-from reviewqueue.queries.judge_error import version_in_use
+from reviewqueue.queries.judge_error import gives_scores, version_in_use
 from reviewqueue.queries.judges import thresholds_of
 from reviewqueue.queries.queue_effect import queue_effect
 from reviewqueue.roles import Right
@@ -34,7 +35,7 @@ def threshold_page(request: Request) -> HttpResponse:
     surface = surface_named(request.user, request.GET.get("surface", ""))
     version = version_in_use(surface) if surface else None
     context = frame(request, surface) | {"version": version}
-    if surface and version and version.thresholds:
+    if surface and version and gives_scores(surface, version):
         context |= _fitting(request, surface, version)
     return render(request, "calibration/threshold.html", context)
 
@@ -99,22 +100,26 @@ def roll_back(request: Request, pk: int) -> HttpResponse:
     except RefusedError as error:
         messages.error(request, f"Not rolled back. {error}")
     else:
-        passes = f"{rollback.restored.name} passes scores from {rollback.restores.yes:g} again"
+        passes = f"{rollback.restored.name} passes {_passed(rollback.restores)} again"
         messages.success(request, f"Rolled back. {passes}. {_OF_THE_QUEUE[judge_again]}")
     return redirect(back)
+
+
+def _passed(threshold: Thresholds | None) -> str:
+    return f"scores from {threshold.yes:g}" if threshold else "what it answers yes to"
 
 
 def _confirm(
     request: Request, rollback: thresholds.Rollback, judge_again: bool, back: str
 ) -> HttpResponse | None:
-    now, then = rollback.applied.yes, rollback.restores.yes
+    now, then = rollback.applied.yes, rollback.restores
     trade = (
         "It will queue fewer sound citations, and let more unsupported ones through."
-        if then < now
+        if (then.yes if then else EVEN_ODDS) < now
         else "It will catch more unsupported citations, and queue more sound ones."
     )
     served = ", ".join(map(str, rollback.served))
-    consequences = [f"{rollback.restored.name} will pass scores from {then:g} on {served}. {trade}"]
+    consequences = [f"{rollback.restored.name} will pass {_passed(then)} on {served}. {trade}"]
     counts = {}
     if judge_again:
         effects = [queue_effect(surface, rollback.restored) for surface in rollback.served]
@@ -127,7 +132,7 @@ def _confirm(
     else:
         consequences.append(_OF_THE_QUEUE[False])
     consequences += [f"{obstacle} Your reason is recorded." for obstacle in rollback.obstacles]
-    title = f"Roll the threshold back from {now:g} to {then:g}?"
+    title = f"Roll the threshold back from {now:g} to {thresholds.in_words(then)}?"
     return unless_confirmed(
         request,
         title=title,

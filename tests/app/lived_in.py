@@ -7,8 +7,9 @@ from ipaddress import ip_network
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
+from citations.records import Feedback, Rating
 from citations.verdicts import Support
-from reviewqueue.actions import blind_audits, comparisons, endpoints, undo, uploads
+from reviewqueue.actions import blind_audits, comparisons, endpoints, feedback, undo, uploads
 from reviewqueue.models import Entry
 from reviewqueue.models.webhooks import EventType
 from tests.judges.audit_replies import finding, report, uncited
@@ -89,6 +90,7 @@ def live_through(request_id, surface, word, admin, judge):
         failed(word, "path", **ids),
     )
     by_claim = {entry.excerpt.removeprefix(f"The {word} "): entry for entry in entries}
+    feedback.give(request_id, Feedback(Rating.DOWN, f"Wrong about {word}"), admin, policy)
     note = {"note": f"About {word}"}
     undo.undo(accept(by_claim["door is wrong."], admin, **note), admin)
     repair(by_claim["door is wrong."], admin, "narrow", claim=f"The {word} door.", **note)

@@ -25,14 +25,17 @@ _BY_WHO = {
         compare-judges report report-download report-subscribe report-unsubscribe report-decisions
         report-answers metrics api:get_answer api:get_queue api:list_entries api:get_entry
         api:list_causes api:list_proposals api:get_cause api:list_samples api:get_sample
-        api:get_calibration api:weekly_report answers answer answer-prompt""",
+        api:get_calibration api:weekly_report answers answer answer-prompt
+        api:get_answer_ending_in_feedback""",
     ("reviewer", "owner", "admin"): """
         review upcoming dropping decide poll-check skip judge-again hold undo bulk find-causes
+        reopen api:reopen_entry
         decisions escalate-proposal blind-audit start-blind-audit label-draw undo-label
         api:take_next api:decide api:undo_decision api:escalate_proposal""",
     ("owner", "admin"): """
         import upload discard-upload refused-records import-pairs remove-pairs new-cause edit-cause
         cause-state fix-cause merge-cause new-rule rule
+        set-aside bring-back api:set_aside api:bring_back api:give_feedback
         connect otlp-traces otlp-logs otlp-metrics otlp-langfuse
         api:add_records api:open_cause api:change_cause api:merge_cause""",
     ("owner", "manager", "admin"): "exports export",
@@ -40,6 +43,7 @@ _BY_WHO = {
         users user password-link settings surface test-judge restart-jobs reason-owners
         judge-stored carry-over threshold apply-threshold roll-back-threshold webhooks webhook
         edit-webhook test-webhook rotate-webhook remove-webhook resend-webhook delivery
+        api:list_surfaces api:add_surface api:get_surface api:change_surface
         rename-surface remove-surface
         reading-trial answer-audits answer-audit test-auditor audit-log erase""",
 }
@@ -112,6 +116,6 @@ def furnish(admin, judge, settings):
     def address(name, pattern):
         folder = str(pattern).partition("/<")[0]
         known = {key: values.get(key) or things[folder].pk for key in pattern.converters}
-        return reverse(name, kwargs=known)
+        return reverse(name, kwargs={"name": SURFACE} if folder == "surfaces" else known)
 
     return {name: address(name, pattern) for name, pattern in patterns().items()}

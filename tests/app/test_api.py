@@ -131,7 +131,7 @@ def test_the_page_and_the_api_filter_alike(api, client, reviewer, query):
     assert [item["id"] for item in api(reviewer).get("/entries", **query).json()["items"]] == [
         wanted.pk
     ]
-    assert list(client.get("/entries/", query).context["page"]) == [wanted]
+    assert client.get("/entries/", query).context["rows"] == [(wanted, 1)]
     assert client.get("/queue/", query).context["open"] == 1
 
 

@@ -10,7 +10,7 @@ from reviewqueue.actions.undo import undo
 from reviewqueue.jobs.runner import run_next
 from reviewqueue.models import Cause, Decision, Entry, Job, Sample, User
 from reviewqueue.views import bulk as bulk_view
-from tests.making import accept, failure, fresh, make_user, queued, run_jobs
+from tests.making import accept, distinct, failure, fresh, make_user, queued, run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -40,7 +40,7 @@ def count(state):
 
 
 def test_the_list_of_held_entries_decides_those_and_says_which_it_leaves(client, reviewer, owner):
-    mine, theirs, closing, later, _ = queued(*(failure() for _ in range(5)))
+    mine, theirs, closing, later, _ = queued(*(distinct() for _ in range(5)))
     for entry, holder in ((mine, reviewer), (theirs, owner), (closing, owner)):
         holds.hold(entry, holder)
     listed = client.get("/entries/?status=held")

@@ -7,7 +7,17 @@ from reviewqueue.actions import holds
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Decision, Entry
 from reviewqueue.queries.filters import EntryFilter
-from tests.making import Api, accept, at_once, failure, fresh, make_surface, make_user, queued
+from tests.making import (
+    Api,
+    accept,
+    at_once,
+    distinct,
+    failure,
+    fresh,
+    make_surface,
+    make_user,
+    queued,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -24,7 +34,7 @@ def two_on_one_claim():
 
 @pytest.mark.django_db(transaction=True)
 def test_twenty_reviewers_asking_at_once_for_ten_entries_get_one_each():
-    queued(*(failure() for _ in range(10)), failure(support="no"))
+    queued(*(distinct() for _ in range(10)), failure(support="no"))
     clients = [Api(make_user("reviewer", f"reviewer-{n}")) for n in range(20)]
     replies = at_once(lambda client: client.post("/queue/next", ONE_REASON), clients)
     taken = [reply.json()["id"] for reply in replies if reply.status_code == 200]
@@ -98,7 +108,7 @@ def test_a_claims_other_entries_are_held_too_under_any_filter(reviewer, owner):
 def test_an_entry_that_joins_a_held_claim_is_not_handed_to_another(reviewer, owner):
     queued(failure(request_id="r"))
     take(reviewer)
-    _, unrelated = queued(failure(request_id="r", chunk_id="kb-2"), failure())
+    _, unrelated = queued(failure(request_id="r", chunk_id="kb-2"), distinct())
     assert take(owner) == unrelated
 
 
@@ -121,7 +131,7 @@ def test_activity_renews_the_hold(client, reviewer):
 
 
 def test_a_skipped_entry_is_released_and_comes_last_for_that_reviewer(reviewer, owner):
-    first, second, third = queued(*(failure(created_at=f"2026-03-0{day}") for day in (1, 2, 3)))
+    first, second, third = queued(*(distinct(created_at=f"2026-03-0{day}") for day in (1, 2, 3)))
     for expected in (first, second, third, first, second):
         assert take(reviewer) == expected
         holds.skip(expected, reviewer)

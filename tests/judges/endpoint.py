@@ -15,6 +15,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from math import log
 
 from judges.base import Pair
 
@@ -34,6 +35,7 @@ class Say:
     reasoning: str = ""
     input_tokens: int | None = None  # By default, a token for every three characters.
     delay: float = 0
+    chances: dict | None = None  # Of the tokens that could have been the reply.
 
 
 @dataclass
@@ -161,8 +163,13 @@ def _openai_body(say, tokens):
     stop = say.stop
     if stop == "refusal":
         message, stop = {"role": "assistant", "content": None, "refusal": say.text}, "stop"
+    choice = {"index": 0, "message": message, "finish_reason": stop}
+    if say.chances:
+        top = [{"token": token, "logprob": log(chance)} for token, chance in say.chances.items()]
+        said = {"token": say.text, "logprob": log(say.chances[say.text]), "top_logprobs": top}
+        choice["logprobs"] = {"content": [said]}
     return {
-        "choices": [{"index": 0, "message": message, "finish_reason": stop}],
+        "choices": [choice],
         "usage": {"prompt_tokens": tokens, "completion_tokens": 1},
     }
 

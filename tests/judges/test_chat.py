@@ -53,7 +53,8 @@ def test_a_request_holds_the_claim_the_passage_and_fixed_text_only(endpoint):
     _, openai, _, anthropic = endpoint.requests
     user, common = {"role": "user", "content": question}, {"model": "test", "max_tokens": 256}
     system = {"role": "system", "content": prompt.INSTRUCTIONS}
-    assert openai.body == {**common, "messages": [system, user], "temperature": 0}
+    scored = {"logprobs": True, "top_logprobs": 5}
+    assert openai.body == {**common, **scored, "messages": [system, user], "temperature": 0}
     assert anthropic.body == {**common, "messages": [user], "system": prompt.INSTRUCTIONS}
     assert openai.headers["authorization"] == f"Bearer {endpoint.key}"
     assert anthropic.headers["x-api-key"] == endpoint.key
@@ -155,7 +156,13 @@ def test_refused_parameters_are_given_up_and_remembered(openai, endpoint):
     assert ask(judges.load("openai:test", endpoint.environ)).support == "yes"
     *_, last = endpoint.requests
     assert len(endpoint.requests) == 5
-    assert set(last.body) == {"model", "messages", "max_completion_tokens"}
+    assert set(last.body) == {
+        "model",
+        "messages",
+        "max_completion_tokens",
+        "logprobs",
+        "top_logprobs",
+    }
     [message] = last.body["messages"]
     assert message["content"].startswith(prompt.INSTRUCTIONS)
 

@@ -124,7 +124,9 @@ def test_what_only_a_person_can_mend_is_raised_at_once(ask, endpoint, step, advi
     endpoint.script = [step]
     with pytest.raises(JudgeSetupError, match=advice):
         ask()
-    assert len(endpoint.requests) == 1
+    # A 403 may be about the log probabilities, so one more call goes without them.
+    asked_again = step.status == 403 and "logprobs" in endpoint.requests[0].body
+    assert len(endpoint.requests) == 1 + asked_again
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from django.conf import global_settings
 from django.db import DatabaseError, transaction
 from django.test import Client
 
-from reviewqueue.actions import undo
+from reviewqueue.actions import entries, ordering, undo
 from reviewqueue.management import database
 from reviewqueue.models import Decision, Entry, User
+from reviewqueue.queries.standing import standing_of
 from tests.making import answer, fresh, queued, repair
 from tests.released.looking import FILES, STORED, fetched, imported, rows, visitor
 
@@ -62,9 +63,9 @@ def test_the_api_and_the_exports_say_what_they_said(client):
 
 def test_every_page_opens_and_every_entry_shows_its_claim(client):
     assert {address: client.get(address).status_code for address in SEEN["pages"]} == SEEN["pages"]
-    entries = [one for at, one in SEEN["replies"].items() if at.startswith("/api/v1/entries/")]
-    assert len(entries) == Entry.objects.count()
-    for entry in entries:
+    shown = [one for at, one in SEEN["replies"].items() if at.startswith("/api/v1/entries/")]
+    assert len(shown) == Entry.objects.count()
+    for entry in shown:
         page = client.get(f"/entries/{entry['id']}/").text
         assert entry["claim"] in html.unescape(re.sub("<[^>]*>", "", page))
 
@@ -78,6 +79,16 @@ def test_a_password_still_signs_in(settings):
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
     given = {"username": "reviewer", "password": SEEN["password"]}
     assert Client().post("/sign-in/", given).status_code == 302
+
+
+def test_stored_entries_have_the_keys_and_scores_that_new_ones_would_get():
+    about_claims = Entry.objects.exclude(claim=None).filter(answer__erased_at=None)
+    assert about_claims.count() > 10
+    for entry in about_claims:
+        standing, anew = standing_of(entry.answer_id), Entry(reason=entry.reason)
+        entries.point_at(anew, standing, standing.cited_of(entry))
+        assert (entry.repeat_key, entry.score) == (anew.repeat_key, anew.score)
+        assert entry.tier == ordering.tier_of(entry.answer)
 
 
 def test_work_carries_on():

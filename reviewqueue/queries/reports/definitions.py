@@ -66,4 +66,11 @@ OTHERS = (
         _JUDGE,
     ),
 )
+ESTIMATED = Definition(
+    "estimated_repair_rate",
+    "Estimated repair rate",
+    "Of all the failures that entered the queue in the week, read or not, the share that would be "
+    "repaired.",
+    "It needs entries reviewed in priority order, which draws one in ten at random.",
+)
 RATES = (PROVENANCE, SUPPORT, END_TO_END, REPAIR, *OTHERS)

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from judges.statistics import trends
+from judges.statistics import trends, unread
 from judges.statistics.clustered import Sums, clustered
 from judges.statistics.intervals import Rate
-from reviewqueue.queries.reports.definitions import END_TO_END, PROVENANCE
+from reviewqueue.queries.reports.definitions import END_TO_END, ESTIMATED, PROVENANCE
 
 SUPPORT_OF_VERIFIED = "support_among_provenance_passes"
+ORDER_FREE = "repair_rate_in_any_order"
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Figures:
     counts: Counter[str] = field(default_factory=Counter)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     reasons: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    failures: unread.Failures = field(default_factory=unread.Failures)
     judge_versions: set[int] = field(default_factory=set)
     oldest_open: datetime | None = None  # The answer of the oldest entry in the backlog.
 
@@ -34,6 +36,7 @@ class Figures:
             for reason, counts in part.reasons.items():
                 total.reasons[reason].update(counts)
             total.crossed = total.crossed.plus(part.crossed)
+            total.failures += part.failures
             total.counts.update(part.counts)
             total.judge_versions |= part.judge_versions
             total.note_open(part.oldest_open)
@@ -46,6 +49,8 @@ class Figures:
         if key == END_TO_END.key:
             gates = self.sums[PROVENANCE.key], self.sums[SUPPORT_OF_VERIFIED]
             return trends.both(*gates, self.crossed)
+        if key == ESTIMATED.key:
+            return unread.estimate(self.failures, self.sums[key])
         return clustered(self.sums[key])
 
     @property
@@ -56,6 +61,13 @@ class Figures:
     def decisions(self) -> int:
         """Single ones: the denominator of the repair rate."""
         return self.counts["accepts"] + self.counts["repairs"] + self.counts["escalations"]
+
+    @property
+    def order(self) -> str | None:
+        """How most of the single decisions came to their reviewers."""
+        if not self.decisions:
+            return None
+        return "priority" if 2 * self.counts["by_priority"] > self.decisions else "age"
 
     @property
     def bulk_decisions(self) -> int:

@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 
 from judges.statistics.clustered import Sums
-from reviewqueue.models import Decision, Entry, Outcome
+from reviewqueue.models import Decision, Entry, Order, Outcome
 from reviewqueue.queries.reports.figures import Grid
 from reviewqueue.queries.reports.weeks import Seconds, Week, index_among, week_index, within
 
@@ -17,6 +17,7 @@ _COUNTS: dict[str, str] = {
     Outcome.REPAIR: "repairs",
     Outcome.ESCALATE: "escalations",
 }
+_BY_PRIORITY = Q(handed_by__in=(Order.PRIORITY, Order.DRAWN))
 _RATES = {"accepts": "accept_rate", "repairs": "repair_rate", "escalations": "escalation_rate"}
 
 
@@ -27,7 +28,7 @@ def _standing() -> QuerySet[Decision]:
 
 
 def decisions(surfaces: Collection[int], weeks: Sequence[Week]) -> QuerySet[Decision]:
-    return _standing().filter(within("made_at", weeks), surface__in=surfaces)
+    return _standing().filter(within("made_at", weeks), surface__in=surfaces, repeat_of=None)
 
 
 def count_decisions(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
@@ -35,9 +36,12 @@ def count_decisions(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]
         decisions(surfaces, weeks)
         .annotate(week=week_index("made_at", weeks))
         .values_list("surface", "week", "reason", "outcome")
-        .annotate(count=Count("*"), in_bulk=Count("bulk"))
+        .annotate(
+            count=Count("*"), in_bulk=Count("bulk"), by_priority=Count("pk", filter=_BY_PRIORITY)
+        )
     )
-    for surface, week, reason, outcome, count, in_bulk in rows:
+    for surface, week, reason, outcome, count, in_bulk, by_priority in rows:
+        grid[surface, week].counts["by_priority"] += by_priority
         counts = {_COUNTS[outcome]: count - in_bulk, f"bulk_{_COUNTS[outcome]}": in_bulk}
         grid[surface, week].counts.update(counts)
         grid[surface, week].reasons[reason].update(counts)

@@ -34,6 +34,7 @@ class ReasonCounts(BaseModel):
     bulk_accepts: int = 0
     bulk_repairs: int = 0
     bulk_escalations: int = 0
+    set_aside: int = 0
 
 
 class WeekFigures(BaseModel):
@@ -75,6 +76,10 @@ class WeekFigures(BaseModel):
     first_day: date
     time_zone: str
     definitions_version: int
+    estimated_repair_rate: Rate | None = Field(description=definitions.ESTIMATED.meaning)
+    set_aside: int = Field(description="Of `entries`, those that are set aside now")
+    order: str | None = Field(description="`priority` or `age`, as most decisions were made")
+    order_changed: bool
     by_reason: dict[str, ReasonCounts]
     support_by: dict[str, dict[str, Rate | None]] | None = Field(
         None, description="The breakdowns, when asked for. The key '' is a value not recorded"
@@ -83,9 +88,9 @@ class WeekFigures(BaseModel):
 
 _AS_COUNTED = (
     *("answers", "unverified", "pending", "errors", "entries", "accepts", "repairs"),
-    *("escalations", "backlog", "judge_calls", "judge_errors"),
+    *("escalations", "backlog", "judge_calls", "judge_errors", "set_aside"),
 )
-_RATE_KEYS = [definition.key for definition in definitions.RATES]
+_RATE_KEYS = [definition.key for definition in (*definitions.RATES, definitions.ESTIMATED)]
 _SUFFIXES = {"value": "", "low": "_low", "high": "_high", "n": "_n"}
 COLUMNS = [
     f"{name}{suffix}"
@@ -136,6 +141,8 @@ def _object(line: Line, support_by: breakdowns.Breakdowns | None) -> dict[str, A
         "output_tokens": figures.tokens("output"),
         "judges": line.judges,
         "judge_changed": line.judge_changed,
+        "order": figures.order,
+        "order_changed": line.order_changed,
         "first_day": line.week.monday.isoformat(),
         "time_zone": settings.TIME_ZONE,
         "definitions_version": definitions.VERSION,

@@ -95,11 +95,11 @@ def count_entries(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) 
         Entry.objects.filter(Entry.STANDING, within("given_at", weeks), surface__in=surfaces)
         .annotate(week=week_index("given_at", weeks))
         .values_list("surface", "week", "reason")
-        .annotate(count=Count("*"))
+        .annotate(count=Count("*"), aside=Count("state", filter=Q(state=Entry.State.SET_ASIDE)))
     )
-    for surface, week, reason, count in rows:
-        grid[surface, week].reasons[reason]["entries"] += count
-        grid[surface, week].counts["entries"] += count
+    for surface, week, reason, count, aside in rows:
+        grid[surface, week].reasons[reason].update(entries=count, set_aside=aside)
+        grid[surface, week].counts.update(entries=count, set_aside=aside)
 
 
 def count_judge_calls(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:

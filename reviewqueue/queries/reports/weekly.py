@@ -11,13 +11,14 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from judges.statistics import trends
+from judges.statistics.intervals import Rate
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Decision, Entry, JudgeVersion, Surface, User
 from reviewqueue.models.reports import AnswerTally
 from reviewqueue.queries.accounts import surfaces_of
-from reviewqueue.queries.reports import reviewing, traffic
-from reviewqueue.queries.reports.definitions import BASELINE_WEEKS, END_TO_END, REPAIR
-from reviewqueue.queries.reports.figures import Figures, Grid
+from reviewqueue.queries.reports import estimates, reviewing, traffic
+from reviewqueue.queries.reports.definitions import BASELINE_WEEKS, END_TO_END, ESTIMATED
+from reviewqueue.queries.reports.figures import ORDER_FREE, Figures, Grid
 from reviewqueue.queries.reports.weeks import Week, weeks_near
 
 MOST_WEEKS = 520
@@ -25,6 +26,7 @@ MOST_WEEKS = 520
 _COUNTERS = (
     *(traffic.count_answers, traffic.count_entries, traffic.count_judge_calls),
     *(reviewing.count_decisions, reviewing.count_decision_rates, reviewing.count_backlog),
+    estimates.count_estimates,
 )
 
 
@@ -48,7 +50,17 @@ class Line:
 
     @property
     def has_gone_soft(self) -> bool:
-        return trends.has_gone_soft(self.change(END_TO_END.key), self.change(REPAIR.key))
+        return trends.has_gone_soft(self.change(END_TO_END.key), self.change(ORDER_FREE))
+
+    @property
+    def estimate(self) -> Rate | None:
+        return self.figures.rate(ESTIMATED.key)
+
+    @property
+    def order_changed(self) -> bool:
+        """The repair rate of this week cannot be compared with that of the last reviewed one."""
+        earlier = next((week.order for week in reversed(self.before) if week.order), None)
+        return bool(earlier and self.figures.order and earlier != self.figures.order)
 
     @property
     def backlog_age(self) -> timedelta | None:

@@ -11,14 +11,14 @@ from reviewqueue.models import Answer, Chunk, Citation, Claim, Decision, Entry, 
 COPIES = 9
 _COPIED = (Answer, Chunk, Claim, Citation, Verdict, Entry)
 _STEP = 10_000_000  # Between the ids of one copy and the next.
-_KEYS = ("request_key", "claim_key", "pair_key")
+_KEYS = ("request_key", "claim_key", "pair_key", "repeat_key")
 
 _DECIDED = {"state": "'accepted'", "closed_at": "opened_at", "decision_id": f"id + n * {_STEP}"}
 _DECISIONS = """
     INSERT INTO reviewqueue_decision (id, entry_id, reviewer_id, outcome, made_at, surface_id,
-        reason, note, repair, new_claim, new_source, recheck, overruled)
+        reason, note, repair, new_claim, new_source, recheck, overruled, handed_by)
     SELECT id, id, (SELECT ids[1 + entry.id % cardinality(ids)] FROM reviewers), 'accept', given_at,
-        surface_id, reason, '', '', '', '', '', false
+        surface_id, reason, '', '', '', '', '', false, ''
     FROM reviewqueue_entry entry WHERE decision_id IS NOT NULL
 """
 

@@ -1,0 +1,111 @@
+"""Entries with the same surface, reason, claim and passage."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import Count, IntegerField, Max, Min, QuerySet, Value
+from django.db.models.functions import Cast
+
+from reviewqueue.models import Decision, Entry, Order, Outcome, User
+from reviewqueue.queries.fetching import fetch_by_id, places, select
+from reviewqueue.queries.filters import PageFilter
+
+_KEYS_AT_ONCE = 5_000  # SQLite limits the parameters of a query.
+_DECIDED = (Entry.State.ACCEPTED, Entry.State.REPAIRED, Entry.State.ESCALATED)
+# A row stands where the first of its entries to be handed out does.
+_ROW_SORTING: dict[str, dict[str, Any]] = {
+    Order.PRIORITY: {
+        "by_tier": Min("tier"),
+        "by_faults": -Max("expected_faults"),
+        "by_age": Min("turn_at"),
+    },
+    Order.OLDEST: {"by_stakes": Min(Cast("routine", IntegerField())), "by_age": Min("turn_at")},
+    Order.NEWEST: {"by_date": Max("given_at")},
+}
+
+
+def counts(repeat_keys: Iterable[int], state: str = Entry.State.OPEN) -> dict[int, int]:
+    """How many entries in this state have each key. A key that none has is left out."""
+    wanted = list(set(repeat_keys))
+    found: dict[int, int] = {}
+    for start in range(0, len(wanted), _KEYS_AT_ONCE):
+        some = wanted[start : start + _KEYS_AT_ONCE]
+        found |= dict(
+            select(
+                "SELECT repeat_key, COUNT(*) FROM reviewqueue_entry"
+                f" WHERE repeat_key IN ({places(some)}) AND state = %s GROUP BY repeat_key",
+                *some,
+                state,
+            )
+        )
+    return found
+
+
+def stood_for(entry: Entry) -> int:
+    """How many entries a decision on this one can cover, itself included."""
+    return counts([entry.repeat_key], entry.state).get(entry.repeat_key, 1)
+
+
+def others(entry: Entry) -> list[tuple[int, int]]:
+    """The ids and request keys of its repeats that are in the same state."""
+    rows = select(
+        "SELECT id, request_key FROM reviewqueue_entry WHERE repeat_key = %s AND state = %s",
+        entry.repeat_key,
+        str(entry.state),
+    )
+    return sorted(row for row in rows if row[0] != entry.pk)
+
+
+def copies_of(decision_ids: Collection[int]) -> dict[int, int]:
+    """How many repeats each decision was carried to. One that had none is left out."""
+    if not decision_ids:
+        return {}
+    return dict(
+        select(
+            "SELECT repeat_of_id, COUNT(*) - COUNT(reverses_id) FROM reviewqueue_decision"
+            f" WHERE repeat_of_id IN ({places(decision_ids)}) GROUP BY repeat_of_id",
+            *decision_ids,
+        )
+    )
+
+
+def standing_accepts(repeat_keys: Collection[int]) -> dict[int, int]:
+    """By key, the id of the latest decision on any entry with it, where that is an accept."""
+    decided = Entry.objects.filter(repeat_key__in=repeat_keys, state__in=_DECIDED)
+    latest = dict(decided.values_list("repeat_key").annotate(Max("decision")))
+    decisions = fetch_by_id(Decision, set(latest.values()))
+    return {
+        key: decisions[pk].repeat_of_id or pk
+        for key, pk in latest.items()
+        if decisions[pk].outcome == Outcome.ACCEPT
+    }
+
+
+def are_folded(wanted: PageFilter) -> bool:
+    """Decided entries each have a history of their own, so only undecided ones share a row."""
+    return wanted.status in Entry.UNDECIDED and wanted.repeats is None
+
+
+def rows(user: User, wanted: PageFilter) -> "QuerySet[Any]":
+    """A list's rows in its order, each as the id of its first entry and how many it stands for."""
+    entries = wanted.entries(user)
+    if are_folded(wanted):
+        grouped = entries.values("repeat_key").annotate(first=Min("pk"), size=Count("*"))
+        sorting = _ROW_SORTING[wanted.order]
+        names = [*sorting, "first"]
+        names = [f"-{name}" for name in names] if wanted.order == Order.NEWEST else names
+        return (
+            grouped.annotate(**sorting)
+            .order_by(*names)
+            .values_list("first", "size", "repeat_key", *sorting)
+        )
+    is_waiting = wanted.status in ("open", "held")
+    return entries.order_by(*Entry.SORTING[wanted.order] if is_waiting else ["-pk"]).values_list(
+        "pk", Value(1)
+    )
+
+
+def entries_of(page: Iterable[tuple[Any, ...]]) -> list[tuple[Entry, int]]:
+    sizes = {pk: size for pk, size, *_ in page}
+    found = Entry.objects.prefetch_related("surface", "holder").in_bulk(sizes)
+    return [(found[pk], size) for pk, size in sizes.items()]

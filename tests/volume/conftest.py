@@ -1,0 +1,1 @@
+from tests.app.conftest import clock  # noqa: F401
