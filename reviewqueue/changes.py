@@ -70,6 +70,7 @@ POLICY: dict[str, tuple[str, Callable[[Any], str]]] = {
     "remember_accepts": ("remembering accepts", on_or_off),
     "set_aside_after_days": ("days until unread entries are set aside", _or("never")),
     "review_within_hours": ("hours to review an entry", _or("no limit")),
+    "second_look_share": ("decisions that get a second look", _percent),
     "trace_url": ("link to a trace", _or("none")),
     "citation_scope": ("citation scope", _or("the default")),
     "markers_from": ("first marker number", _or("the default")),

@@ -11,6 +11,16 @@ class ConflictError(RefusedError):
     status = 409
 
 
+class SignOnError(RefusedError):
+    """Single sign-on lets this person in nowhere. The message says what to do."""
+
+    status = 403
+
+
+class ProviderDownError(SignOnError):
+    status = 503
+
+
 def storage_trouble(error: Exception) -> str:
     """Names the cause without repeating the database's message, which may quote evidence."""
     said = str(error).lower()

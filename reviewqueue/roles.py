@@ -20,12 +20,13 @@ class Right(StrEnum):
     MANAGE_CAUSES = "manage causes or reopen others' decisions"
     IMPORT = "import records"
     EXPORT = "export evidence"
+    COMPARE_REVIEWERS = "see other reviewers' figures"
     ADMINISTER = "change users and settings"
 
 
 RIGHTS: dict[str, frozenset[Right]] = {
     Role.REVIEWER: frozenset({Right.READ, Right.DECIDE}),
     Role.OWNER: frozenset(Right) - {Right.ADMINISTER},
-    Role.MANAGER: frozenset({Right.READ, Right.EXPORT}),
+    Role.MANAGER: frozenset({Right.READ, Right.EXPORT, Right.COMPARE_REVIEWERS}),
     Role.ADMIN: frozenset(Right),
 }

@@ -27,6 +27,14 @@ def _web_address(text: str) -> str:
     return text.rstrip("/")
 
 
+def _issuer(text: str) -> str:
+    parts = urlsplit(text)
+    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+    if not parts.hostname or not (parts.scheme == "https" or is_local):
+        raise ValueError(text)
+    return text.removesuffix("/.well-known/openid-configuration").rstrip("/")
+
+
 def _networks(text: str) -> list[IPv4Network | IPv6Network]:
     return [ip_network(part) for part in text.replace(",", " ").split()]
 
@@ -156,6 +164,16 @@ AXES_LOCKOUT_CALLABLE = "reviewqueue.views.sign_in.locked_out"
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
+
+# Single sign-on
+
+OIDC_ISSUER = env.read("REVIEWQUEUE_OIDC_ISSUER", _issuer, "", "the provider's https address")
+OIDC_CLIENT_ID = os.environ.get("REVIEWQUEUE_OIDC_CLIENT_ID", "").strip()
+OIDC_CLIENT_SECRET = os.environ.get("REVIEWQUEUE_OIDC_CLIENT_SECRET", "").strip()
+OIDC_SCOPES = env.items("REVIEWQUEUE_OIDC_SCOPES") or ["email", "profile"]
+OIDC_GROUPS_CLAIM = os.environ.get("REVIEWQUEUE_OIDC_GROUPS_CLAIM", "").strip() or "groups"
+OIDC_HOURS = env.count("REVIEWQUEUE_OIDC_HOURS", 12)
+PASSWORDS = env.flag("REVIEWQUEUE_PASSWORDS", default=True)
 
 # Django
 

@@ -33,4 +33,8 @@ class FormRenderer(TemplatesSetting):
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"is_example": settings.IS_EXAMPLE}
+    return {
+        "is_example": settings.IS_EXAMPLE,
+        "has_single_sign_on": bool(settings.OIDC_ISSUER),
+        "has_passwords": settings.PASSWORDS,
+    }

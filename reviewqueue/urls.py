@@ -16,13 +16,17 @@ from reviewqueue.views import (
     erasure,
     errors,
     evidence,
+    guidelines,
     intake,
     operations,
     queue,
     reading,
     reports,
     review,
+    second_looks,
+    sign_on,
     surfaces,
+    team,
     users,
     webhooks,
 )
@@ -30,7 +34,7 @@ from reviewqueue.views import (
 _TOPICS = (
     *(accounts, users, surfaces, reading, intake, queue, review, evidence, decisions),
     *(causes, calibration, reports, webhooks, answer_audits, audit_log, erasure, operations),
-    *(answers, connect, otlp),
+    *(answers, connect, otlp, sign_on, team, guidelines, second_looks),
 )
 
 urlpatterns = [

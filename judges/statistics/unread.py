@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
 
-from judges.statistics.clustered import Sums, clustered
-from judges.statistics.intervals import Rate
+from judges.statistics.clustered import Sums, effective_size, share_of
+from judges.statistics.intervals import Rate, wilson_bounds
 
 
 class Reach:
@@ -49,8 +49,9 @@ def estimate(failures: Failures, sample: Sums) -> Rate | None:
 
     Unread entries that it does not stand for widen the interval by all that they could add.
     """
-    if not (rate := clustered(sample)):
+    if not sample.n:
         return None
+    rate = _cautious(sample)
     unknown = max(0.0, failures.total - sample.total - failures.unsampled_decided)
     repaired = (
         rate.value * (sample.total + unknown),
@@ -63,3 +64,12 @@ def estimate(failures: Failures, sample: Sums) -> Rate | None:
         for count in repaired
     )
     return Rate(value, low, high, rate.n)
+
+
+def _cautious(sample: Sums) -> Rate:
+    """Draws are few and their weights uneven, so the interval is corrected for both."""
+    share = share_of(sample)
+    size = min(effective_size(sample), sample.total**2 / sample.total_squared)
+    low, _ = wilson_bounds(max(share - 0.5 / size, 0.0), size)
+    _, high = wilson_bounds(min(share + 0.5 / size, 1.0), size)
+    return Rate(share, low, high, sample.n)

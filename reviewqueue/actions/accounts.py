@@ -1,17 +1,21 @@
-"""Users, their tokens, and the links that let them in. A `None` actor is the command line."""
+"""Users, their tokens, and the links that let them in.
+
+A `None` actor is the command line, or the groups of single sign-on.
+"""
 
 import secrets
 from collections.abc import Collection
 from datetime import timedelta
 
 from axes.utils import reset as lift_lockouts
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from reviewqueue import keys
-from reviewqueue.actions import cause_owners, history
+from reviewqueue.actions import assignments, cause_owners, history
 from reviewqueue.changes import Change, Description, between, listed
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import AccessLink, Entry, Event, Surface, Token, User
@@ -49,12 +53,19 @@ def add_user(
 
 @transaction.atomic
 def change_user(
-    user: User, admin: User, *, role: str, email: str, active: bool, surfaces: Collection[Surface]
+    user: User,
+    admin: User | None,
+    *,
+    role: str,
+    email: str,
+    active: bool,
+    surfaces: Collection[Surface],
 ) -> list[Change]:
-    admin.require(Right.ADMINISTER)
+    if admin:
+        admin.require(Right.ADMINISTER)
     before = _described(user)
     remaining = [other for other in admins().select_for_update() if other != user]
-    if not remaining and not (active and role == Role.ADMIN):
+    if user in admins() and not remaining and not (active and role == Role.ADMIN):
         raise RefusedError("This is the only admin. Make somebody else an admin first.")
     if email != user.email:
         AccessLink.objects.filter(user=user, purpose=AccessLink.Purpose.RESET_PASSWORD).delete()
@@ -62,6 +73,7 @@ def change_user(
     _save(user, surfaces)
     if not user.can(Right.DECIDE):
         Entry.objects.filter(holder=user).update(holder=None, held_until=None)
+    assignments.release(user)
     changes = between(before, _described(user)) + cause_owners.release(user, admin)
     history.log_changes(Event.Topic.ACCOUNTS, f"the user {user}", changes, admin)
     return changes
@@ -100,6 +112,8 @@ def make_link(purpose: AccessLink.Purpose, user: User | None, actor: User | None
     if actor:
         actor.require(Right.ADMINISTER)
     if purpose == AccessLink.Purpose.SET_PASSWORD:
+        if actor and not settings.PASSWORDS:
+            raise RefusedError("Passwords are turned off. Link the user to single sign-on instead.")
         if user and not user.is_active:
             raise RefusedError(f"{user} is disabled, so a link would not work. Enable them first.")
         _log(f"Made a password link for {user}", actor)
@@ -116,13 +130,16 @@ def make_link(purpose: AccessLink.Purpose, user: User | None, actor: User | None
 
 
 @transaction.atomic
-def use_link(link: AccessLink, password: str, username: str = "") -> User:
-    """Set the password of the link's user, or create the first admin."""
+def use_link(link: AccessLink, password: str | None, username: str = "") -> User:
+    """Set the password of the link's user, or create the first admin. None sets no password."""
     if not AccessLink.objects.filter(pk=link.pk).delete()[0]:
         raise ConflictError("This link has just been used.")
     if link.user is None:
         return add_user(username, Role.ADMIN, None, password=password)
-    set_password(link.user, password)
+    if password is None:
+        _log("Signed in with a link from the command line", link.user)
+    else:
+        set_password(link.user, password)
     return link.user
 
 

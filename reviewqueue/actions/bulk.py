@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviewqueue import locks
@@ -70,7 +70,7 @@ def lock_free(
     request_keys = set(entries.values_list("request_key", flat=True))
     locks.lock_requests(request_keys)
     held = Entry.objects.filter(request_key__in=request_keys, held_until__gt=timezone.now())
-    free = entries.filter(state__in=states).exclude(
+    free = entries.filter(Q(assignee=None) | Q(assignee=reviewer), state__in=states).exclude(
         claim_key__in=list(held.exclude(holder=reviewer).values_list("claim_key", flat=True))
     )
     if choice.outcome == Outcome.REPAIR:

@@ -41,12 +41,12 @@ def assign(cause: Cause, user: User, owner: User) -> None:
         notices.tell_owner(cause, Notice.Event.ASSIGNED, user)
 
 
-def release(user: User, admin: User) -> list[Change]:
+def release(user: User, admin: User | None) -> list[Change]:
     """Give the first admin what a user's new role or limit rules out.
 
     A user who is only disabled keeps theirs, and the first admin stands in meanwhile.
     """
-    user, heir = User.objects.get(pk=user.pk), first_admin() or admin
+    user, heir = User.objects.get(pk=user.pk), first_admin() or admin or user
     causes, reasons = user.causes.filter(merged_into=None), ReasonOwner.objects.filter(owner=user)
     if Right.MANAGE_CAUSES in RIGHTS[user.role]:
         causes, reasons = causes.exclude(pk__in=causes_for(user)), reasons.none()
@@ -61,7 +61,7 @@ def release(user: User, admin: User) -> list[Change]:
     return [Change(f"the owner of {', '.join(given)}", str(user), str(heir))] if given else []
 
 
-def _hand_over(cause: Cause, user: User, owner: User) -> None:
+def _hand_over(cause: Cause, user: User | None, owner: User) -> None:
     notices.mark_read(cause.owner, cause=cause)
     made = [Change("owner", str(cause.owner), str(owner))]
     cause.owner = owner

@@ -10,7 +10,17 @@ from django.utils import timezone
 
 from citations.reasons import Gate
 from reviewqueue import locks
-from reviewqueue.actions import calibration, causes, contents, jobs, judging, ordering, webhooks
+from reviewqueue.actions import (
+    assignments,
+    calibration,
+    causes,
+    contents,
+    jobs,
+    judging,
+    ordering,
+    second_looks,
+    webhooks,
+)
 from reviewqueue.choices import Choice, NewCause
 from reviewqueue.errors import ConflictError, RefusedError
 from reviewqueue.models import Cause, Decision, Entry, Job, Order, Outcome, Repair, User
@@ -42,16 +52,20 @@ def decide(entry: Entry, reviewer: User, choice: Choice) -> Decision:
     cause = None
     if choice.cause:
         cause = causes.find_or_open(choice.cause, entry.reason, reviewer, [entry.surface_id])
-    own = {entry.pk: repair | _how_handed(entry, choice)}
+    own = {entry.pk: repair | _how_handed(entry, reviewer, choice)}
     [made] = record([entry], reviewer, choice, cause, is_alone=on_claim == [entry], own=own)
     ordering.count_towards_fit(made)
+    second_looks.follow(made)
+    if entry.assignee_id:
+        assignments.tell_asker(made)
     return made
 
 
-def _how_handed(entry: Entry, choice: Choice) -> dict[str, Any]:
+def _how_handed(entry: Entry, reviewer: User, choice: Choice) -> dict[str, Any]:
     is_drawn = entry.handed_by == Order.DRAWN and entry.is_open
     return {
         "handed_by": entry.handed_by or choice.order,
+        "taken_at": entry.held_since if entry.holder_id == reviewer.pk else None,
         "draw_probability": entry.lot if is_drawn else None,
     }
 
@@ -100,6 +114,8 @@ def _refuse_unless_free(
         raise ConflictError(f"Entry {entry} was closed by a later verdict.")
     if entry.state == Entry.State.ERASED:
         raise ConflictError(f"Entry {entry} was closed when its text was erased.")
+    if entry.is_open and entry.assignee_id not in (None, reviewer.pk):
+        raise ConflictError(f"Entry {entry} is assigned to {entry.assignee}.")
     if held := next((other for other in on_claim if other.is_held_against(reviewer)), None):
         raise ConflictError(f"Entry {entry} is held by {held.holder}, who is reviewing its claim.")
 
@@ -151,6 +167,7 @@ def record(
     closing: dict[str, Any] = {
         "state": STATE_AFTER[choice.outcome],
         "closed_at": now,
+        "assignee": None,
         "holder": None,
         "held_until": None,
     }

@@ -107,6 +107,7 @@ def supersede(entries: Sequence[Entry]) -> None:
         state=Entry.State.SUPERSEDED,
         closed_at=Coalesce("closed_at", Value(timezone.now())),  # When it left the queue.
         decision=None,
+        assignee=None,
         holder=None,
         held_until=None,
     )
@@ -115,7 +116,11 @@ def supersede(entries: Sequence[Entry]) -> None:
 def close_erased(entries: QuerySet[Entry]) -> None:
     """Nobody can decide what nobody can read. They were failures, so they still count as such."""
     entries.filter(state__in=Entry.UNDECIDED, answer__erased_at__isnull=False).update(
-        state=Entry.State.ERASED, closed_at=timezone.now(), holder=None, held_until=None
+        state=Entry.State.ERASED,
+        closed_at=timezone.now(),
+        assignee=None,
+        holder=None,
+        held_until=None,
     )
 
 

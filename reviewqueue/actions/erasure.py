@@ -11,7 +11,16 @@ from django.utils import timezone
 
 from citations.records import Kind
 from reviewqueue import locks
-from reviewqueue.actions import deliveries, entries, history, jobs, reports, strays, traces
+from reviewqueue.actions import (
+    deliveries,
+    entries,
+    history,
+    jobs,
+    reports,
+    second_looks,
+    strays,
+    traces,
+)
 from reviewqueue.actions.strays import ERASED
 from reviewqueue.errors import ConflictError
 from reviewqueue.misreadings import SurfaceSigns
@@ -20,6 +29,7 @@ from reviewqueue.models import (
     Chunk,
     Citation,
     Claim,
+    Comment,
     Decision,
     Entry,
     Event,
@@ -27,6 +37,7 @@ from reviewqueue.models import (
     Job,
     Judgement,
     Sample,
+    SecondLook,
     Skip,
     Trace,
     Upload,
@@ -163,6 +174,10 @@ def _blank_records(ids: list[int]) -> set[int]:
 def _blank_results(ids: list[int]) -> set[int]:
     _blank(Entry.objects.filter(answer__in=ids), "suspect_detail", excerpt=ERASED)
     _blank(Skip.objects.filter(entry__answer__in=ids), "note")
+    _blank(Comment.objects.filter(entry__answer__in=ids), "text")
+    looks = SecondLook.objects.filter(entry__answer__in=ids)
+    second_looks.withdraw(looks)
+    _blank(looks, "note")
     decisions = Decision.objects.filter(entry__answer__in=ids)
     released = {
         *_blank(Verdict.objects.filter(answer__in=ids), "detail", facts={}, contents=["reply"]),

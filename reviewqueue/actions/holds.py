@@ -59,6 +59,9 @@ def _hold_locked(pk: int, request_key: int, reviewer: User, order: str) -> Entry
     entry, on_claim = with_claim(pk, request_key)
     if not entry.is_open or any(other.is_held_against(reviewer) for other in on_claim):
         return None
+    on_claim = [other for other in on_claim if other.assignee_id in (None, reviewer.pk)]
+    if entry not in on_claim:
+        return None
     locks.lock_repeats(other.repeat_key for other in on_claim)
     taken = {hold.repeat_key for hold in current_holds() if hold.holder_id != reviewer.pk}
     if entry.repeat_key in taken:
@@ -68,6 +71,8 @@ def _hold_locked(pk: int, request_key: int, reviewer: User, order: str) -> Entry
         "held_until": timezone.now() + timedelta(seconds=settings.HOLD_SECONDS),
     }
     ids = [other.pk for other in on_claim if other.is_open and other.repeat_key not in taken]
+    if not entry.is_held:
+        changes["held_since"] = timezone.now()
     if order and not entry.is_held:
         changes["handed_by"] = order
         _count_turn(reviewer, order)

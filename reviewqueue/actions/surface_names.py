@@ -8,7 +8,7 @@ from reviewqueue import locks
 from reviewqueue.actions import history
 from reviewqueue.changes import Change
 from reviewqueue.errors import ConflictError, RefusedError
-from reviewqueue.models import Event, FormerName, Surface, User
+from reviewqueue.models import Event, FormerName, Guideline, Surface, User
 from reviewqueue.queries.surfaces import named_alike, what_needs
 from reviewqueue.roles import Right
 
@@ -58,6 +58,7 @@ def remove(surface: Surface, admin: User) -> None:
     refuse_if_needed(surface)
     history.log(Event.Topic.SETTINGS, f"Removed the surface {surface}", admin, surface=surface)
     surface.former_names.all().delete()
+    Guideline.objects.filter(surface=surface).delete()
     surface.jobs.all().delete()
     Surface.objects.filter(pk=surface.pk).update(
         name=f"{surface} (removed, #{surface.pk})", removed_at=timezone.now()

@@ -13,11 +13,12 @@ from reviewqueue.actions import (
     causes,
     entries,
     reports,
+    second_looks,
     stepwise,
     webhooks,
 )
 from reviewqueue.errors import ConflictError
-from reviewqueue.models import BulkRun, Decision, Entry, Outcome, User
+from reviewqueue.models import BulkRun, Decision, Entry, Outcome, SecondLook, User
 from reviewqueue.roles import Right
 
 _IDS_AT_ONCE = 5_000
@@ -95,6 +96,7 @@ def _undo_step(step: Sequence[tuple[int, int]], user: User) -> list[Decision]:
         for decision in undone
     )
     calibration.withdraw_samples(undone)
+    second_looks.withdraw(SecondLook.objects.filter(decision__in=undone))
     _reopen(undone)
     reports.withdraw(undone)
     webhooks.announce_decisions(reversals)

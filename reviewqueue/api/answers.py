@@ -130,7 +130,7 @@ def get_answer_ending_in_feedback(
 @router.get(
     "/answers/{anytext:request_id}",
     auth=TokenAuth(Right.READ, intake=True),
-    response={200: AnswerResult, **problems(404, 410)},
+    response={200: AnswerResult, **problems(404, 409, 410)},
 )
 def get_answer(
     request: HttpRequest,
@@ -140,7 +140,9 @@ def get_answer(
     wait: Wait = 0,
 ) -> dict[str, Any]:
     """Each claim's status. While a check is owed, `Retry-After` says when to ask again."""
-    status = waiting.status_after(_find(caller(request), request_id, surface), wait)
+    request_key = _find(caller(request), request_id, surface)
+    caller(request).refuse_if_blind(request_key)
+    status = waiting.status_after(request_key, wait)
     response["Cache-Control"] = "no-store"
     if status.pending:
         response["Retry-After"] = "1"

@@ -85,11 +85,11 @@ def reopen_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
 def list_entries(
     request: HttpRequest, wanted: Query[EntryFilter], at: Query[Cursor]
 ) -> dict[str, Any]:
-    entries = wanted.entries(caller(request)).prefetch_related("surface", "holder")
+    entries = wanted.entries(caller(request)).prefetch_related("surface", "holder", "assignee")
     return page_of(entries, at, lambda page: map(_listed, page))
 
 
-@router.get("/entries/{id}", auth=READ, response={200: shapes.WholeEntry, **problems(404)})
+@router.get("/entries/{id}", auth=READ, response={200: shapes.WholeEntry, **problems(404, 409)})
 def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
     entry = queue.entry_for(caller(request), id)
     given = feedback.of_answer(entry.answer)
@@ -145,5 +145,6 @@ def _listed(entry: Entry) -> dict[str, Any]:
         "supported_together": entry.supported_together,
         "cause": entry.cause_id,
         "decision": entry.decision_id,
+        "assignee": entry.assignee.username if entry.is_open and entry.assignee else None,
         "held_by": entry.holder.username if entry.is_held and entry.holder else None,
     }

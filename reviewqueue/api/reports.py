@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from reviewqueue.api.auth import TokenAuth, caller
 from reviewqueue.api.common import problems
-from reviewqueue.queries.reports import rows, weekly
+from reviewqueue.queries.reports import reviewers, rows, weekly
 from reviewqueue.roles import Right
 
 router = Router(tags=["reports"])
@@ -30,3 +30,46 @@ def weekly_report(request: HttpRequest, wanted: Query[Wanted]) -> list[dict[str,
     surfaces = weekly.chosen_surfaces(caller(request), wanted.surface)
     report = weekly.build(surfaces, weekly.chosen_weeks(surfaces, wanted.week, wanted.weeks))
     return rows.objects(report, wanted.overall, wanted.breakdowns)
+
+
+class Median(BaseModel):
+    value: float
+    low: float | None
+    high: float | None
+    n: int
+
+
+class ReviewerWeek(BaseModel):
+    reviewer: str
+    week: str
+    decisions: int
+    accept_rate: rows.Rate | None
+    repair_rate: rows.Rate | None
+    escalation_rate: rows.Rate | None
+    median_seconds: Median | None
+    agreement: rows.Rate | None = Field(description="In blind second looks, given or received")
+
+
+@router.get(
+    "/reports/reviewers",
+    auth=TokenAuth(Right.READ),
+    response={200: list[ReviewerWeek], **problems()},
+)
+def reviewer_report(
+    request: HttpRequest, surface: str = "", week: str = "", weeks: int = 4
+) -> list[dict[str, Any]]:
+    """An object per reviewer and week. A reviewer gets only their own."""
+    surfaces = weekly.chosen_surfaces(caller(request), surface)
+    found = reviewers.figures(caller(request), surfaces, weekly.chosen_weeks(surfaces, week, weeks))
+    return [
+        {"reviewer": row.reviewer, "week": str(row.week), "decisions": row.decisions}
+        | {
+            name: figure and figure._asdict()
+            for name, figure in (
+                *row.mix.items(),
+                ("median_seconds", row.median_seconds),
+                ("agreement", row.agreement),
+            )
+        }
+        for row in found
+    ]

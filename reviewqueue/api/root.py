@@ -10,7 +10,17 @@ from django.urls import URLPattern, URLResolver
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
-from reviewqueue.api import answers, calibration, causes, intake, queue, reports, surfaces
+from reviewqueue.api import (
+    answers,
+    calibration,
+    causes,
+    intake,
+    queue,
+    reports,
+    second_looks,
+    surfaces,
+    team,
+)
 from reviewqueue.errors import RefusedError, storage_trouble
 
 logger = logging.getLogger(__name__)
@@ -42,7 +52,7 @@ def _with_json_405(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpR
 
 # No documentation page: it would load its scripts from another host.
 api = Api(title="reviewqueue", version="1", urls_namespace="api", docs_url=None)
-for topic in (intake, answers, queue, causes, calibration, reports, surfaces):
+for topic in (intake, answers, queue, causes, calibration, reports, surfaces, team, second_looks):
     api.add_router("", topic.router)
 
 

@@ -51,6 +51,7 @@ class ListedEntry(BaseModel):
     cause: int | None
     decision: int | None
     held_by: str | None
+    assignee: str | None
 
 
 class FailureRecord(BaseModel):
@@ -150,6 +151,7 @@ class WholeEntry(FailureRecord):
     cause: int | None
     decision: int | None
     held_by: str | None
+    assignee: str | None
     repeats: int = Field(description=_REPEATS)
     remembered: bool = Field(description="It closed by itself, on the accept in `decision`")
     set_aside_because: str | None

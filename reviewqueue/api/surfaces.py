@@ -41,6 +41,7 @@ class Settings(BaseModel):
     remember_accepts: bool = False
     set_aside_after_days: int | None = None
     review_within_hours: int | None = None
+    second_look_share: Share = 0
     retention_days: int | None = None
     trace_url: str | None = ""
     audit_answers: bool = False

@@ -9,16 +9,31 @@ from datetime import datetime, timedelta
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
+from django.db.models import F
 from django.test import override_settings
 from django.utils import timezone
 
 from citations.formats import read_records
 from citations.reasons import REASONS, Family
-from reviewqueue.actions import accounts, bulk, causes, comparisons, intake, surfaces, undo, uploads
+from citations.records import Feedback, Rating
+from reviewqueue.actions import (
+    accounts,
+    assignments,
+    bulk,
+    causes,
+    comparisons,
+    feedback,
+    guidelines,
+    intake,
+    second_looks,
+    surfaces,
+    undo,
+    uploads,
+)
 from reviewqueue.choices import Choice
 from reviewqueue.example import clock, content, logs, replay, traffic
 from reviewqueue.example.reviewing import Team, run_jobs
-from reviewqueue.models import Cause, Entry, Outcome, Surface, User
+from reviewqueue.models import Cause, Decision, Entry, Outcome, Surface, User
 from reviewqueue.queries.intake import read_options
 from reviewqueue.roles import Role
 
@@ -116,7 +131,24 @@ class Story:
         if day == 1:
             self.team.audit_until_a_false_pass(self.surfaces["support-bot"])
             comparisons.try_judges([replay.JUDGE], self.surfaces["support-bot"], self.admin)
+        if day == 0:
+            self._leave_work_for_the_visitor()
         run_jobs()
+
+    def _leave_work_for_the_visitor(self) -> None:
+        """A guideline, a complaint, a question and a second look, each waiting for `reviewer`."""
+        first, second = self.team.reviewers
+        text = "A claim about pay or a deadline is supported only if the passage gives that figure."
+        guidelines.write(self.surfaces["hr-assistant"], "", text, self.owner)
+        still_open = Entry.objects.filter(state=Entry.State.OPEN).order_by("-pk")
+        unsupported = still_open.filter(reason="no_support", surface=self.surfaces["support-bot"])
+        for entry in unsupported[:1]:
+            complaint = Feedback(Rating.DOWN, "The help page that it links to does not say this.")
+            feedback.give(entry.request_id, complaint, self.admin, entry.surface)
+        unsure = still_open.filter(pk__in=still_open.filter(reason="partial_support")[:1])
+        assignments.assign(unsure, second, first, "Is the last part implied by the passage?")
+        theirs = Decision.objects.filter(reviewer=second, entry__decision=F("pk")).single()
+        second_looks.ask(theirs.filter(reason="no_support").latest("pk"), second)
 
     def _send_answers(self, day: int) -> None:
         records = []

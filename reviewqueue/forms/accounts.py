@@ -1,12 +1,13 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.password_validation import validate_password
 
 from reviewqueue.forms.fields import Text
 from reviewqueue.forms.opened_on import RowForm
-from reviewqueue.models import Surface, User
+from reviewqueue.models import Identity, Surface, User
 from reviewqueue.queries.accounts import admins, possible_owners, surfaces_of
 from reviewqueue.roles import Right, Role
 
@@ -55,6 +56,11 @@ class SignInForm(AuthenticationForm):
         super().__init__(*args, **kwargs)
         self.fields["username"].label = "User name"
 
+    def clean(self) -> dict[str, Any]:
+        if not settings.PASSWORDS:
+            raise forms.ValidationError("Passwords are turned off. Use single sign-on.")
+        return super().clean()
+
 
 class ResetForm(forms.Form):
     name = forms.CharField(label="User name or mail address", max_length=254)
@@ -70,6 +76,8 @@ class PasswordForm(forms.Form):
         self.user = user
         self.fields["username"].widget.attrs["autocomplete"] = "username"
         self.fields["password"].help_text = "At least 8 characters, and not a common one."
+        if not settings.PASSWORDS:
+            del self.fields["password"], self.fields["again"]
         if user:
             self.fields["username"].initial, self.fields["username"].disabled = user.username, True
 
@@ -102,6 +110,28 @@ class UserForm(RowForm[User], NewUserForm):
     def lock(self) -> None:
         list(admins().select_for_update())  # First, or admins who edit each other would deadlock.
         super().lock()
+
+
+class GroupForm(forms.Form):
+    group = Text(
+        max_length=300,
+        help_text="Exactly as the provider sends it. Saving a group again replaces its mapping.",
+    )
+    role = forms.ChoiceField(choices=_ROLES)
+    surfaces = _surfaces()
+
+
+class SubjectForm(RowForm[User]):
+    subject = Text(
+        required=False,
+        max_length=255,
+        help_text="Their id at the provider. The audit log gives it for a refused sign-in. "
+        "Leave it empty to unlink them.",
+    )
+
+    def stored(self) -> dict[str, Any]:
+        linked = Identity.objects.filter(user=self.row, issuer=settings.OIDC_ISSUER).first()
+        return {"subject": linked.subject if linked else ""}
 
 
 class TokenForm(forms.Form):

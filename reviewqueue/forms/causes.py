@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from citations.reasons import REASONS, describe
+from citations.reasons import REASONS
 from reviewqueue.actions import cause_links
 from reviewqueue.actions.causes import LONGEST_LINK, LONGEST_NOTES, FixDetails, longest_notes
 from reviewqueue.forms.accounts import OwnerField
@@ -11,6 +11,7 @@ from reviewqueue.forms.fields import Text, lines
 from reviewqueue.forms.opened_on import RowForm
 from reviewqueue.models import Cause, Suspect, User
 from reviewqueue.models.causes import Conditions, Rule
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.cause_rules import editable_rule
 from reviewqueue.queries.causes import LONGEST_TITLE

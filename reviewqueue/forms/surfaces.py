@@ -4,13 +4,13 @@ from typing import Any
 
 from django import forms
 
-from citations.reasons import describe
 from judges.base import JudgeError
 from reviewqueue import keys
 from reviewqueue.forms.accounts import OwnerField
 from reviewqueue.forms.fields import Text
 from reviewqueue.forms.opened_on import OpenedOn, RowForm
 from reviewqueue.models import ReasonOwner, Surface, User
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.accounts import admins
 from reviewqueue.queries.judges import load_judge
 
@@ -91,6 +91,11 @@ class PolicyForm(RowForm[Surface]):
         help_text="After that it is overdue: it comes first, and the owner of its reason is told "
         "once a day. Leave it empty for no limit.",
     )
+    second_look_share = Percent(
+        required=False,
+        label="Decisions that get a second look, in percent",
+        help_text="Another reviewer gives their opinion without seeing the first.",
+    )
     retention_days = forms.IntegerField(
         required=False,
         label="Days to keep evidence",
@@ -125,6 +130,9 @@ class PolicyForm(RowForm[Surface]):
     def clean_false_pass_limit(self) -> float:
         limit: float | None = self.cleaned_data["false_pass_limit"]
         return self.initial["false_pass_limit"] if limit is None else limit
+
+    def clean_second_look_share(self) -> float:
+        return self.cleaned_data["second_look_share"] or 0.0
 
     def clean_trace_url(self) -> str:
         address: str = self.cleaned_data["trace_url"]

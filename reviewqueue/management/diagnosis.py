@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.template.defaultfilters import filesizeformat
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
@@ -54,6 +55,8 @@ def examine() -> Iterator[Finding]:
         yield Finding(Level.FAILED, "database", str(error))
     except DatabaseError as error:
         yield Finding(Level.FAILED, "database", database.trouble(error))
+    if settings.OIDC_ISSUER:
+        yield from _single_sign_on()
     if settings.CELERY_BROKER_URL:
         yield _workers()
 
@@ -74,6 +77,23 @@ def _settings() -> Iterator[Finding]:
     }
     found = [Finding(Level.WARNING, "settings", text) for text, holds in concerns.items() if holds]
     yield from found or [Finding(Level.OK, "settings", f"Time zone {settings.TIME_ZONE}.")]
+
+
+def _single_sign_on() -> Iterator[Finding]:
+    from reviewqueue import openid  # Loaded only where single sign-on is on.
+
+    try:
+        openid.check_provider()
+        yield Finding(Level.OK, "sign-on", f"{settings.OIDC_ISSUER} answers as that issuer.")
+    except RefusedError as error:
+        yield Finding(Level.FAILED, "sign-on", f"{settings.OIDC_ISSUER}: {error}")
+    back = reverse("sign-on-return")
+    if settings.SITE_URL:
+        message = f"The provider must have the redirect address {settings.SITE_URL}{back}"
+        yield Finding(Level.OK, "sign-on", message)
+    else:
+        message = f"Set REVIEWQUEUE_URL, or the redirect address is each visitor's host with {back}"
+        yield Finding(Level.WARNING, "sign-on", message)
 
 
 def _disk() -> Finding:

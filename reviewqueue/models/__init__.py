@@ -1,4 +1,4 @@
-from reviewqueue.models.accounts import AccessLink, Token, User
+from reviewqueue.models.accounts import AccessLink, GroupMapping, Identity, Token, User
 from reviewqueue.models.answer_audits import AnswerAudit
 from reviewqueue.models.bulk import BulkRun
 from reviewqueue.models.calibration import (
@@ -17,6 +17,7 @@ from reviewqueue.models.intake import RefusedRecord, Upload, UploadPart
 from reviewqueue.models.jobs import Job
 from reviewqueue.models.judging import Judgement, JudgeState, JudgeVersion, Verdict
 from reviewqueue.models.notices import Notice
+from reviewqueue.models.own_reasons import OwnReason
 from reviewqueue.models.queue import (
     Decision,
     Entry,
@@ -31,6 +32,7 @@ from reviewqueue.models.queue import (
 from reviewqueue.models.receipts import Receipt
 from reviewqueue.models.reports import AnswerTally, Subscription
 from reviewqueue.models.surfaces import FormerName, Surface
+from reviewqueue.models.team import Comment, Guideline, Route, SecondLook
 from reviewqueue.models.traces import Trace, TracePart
 from reviewqueue.models.webhooks import Announced, Delivery, Endpoint
 
@@ -46,6 +48,7 @@ __all__ = [
     "Chunk",
     "Citation",
     "Claim",
+    "Comment",
     "Content",
     "Decision",
     "Delivery",
@@ -55,6 +58,9 @@ __all__ = [
     "Event",
     "Feedback",
     "FormerName",
+    "GroupMapping",
+    "Guideline",
+    "Identity",
     "Job",
     "JudgeState",
     "JudgeVersion",
@@ -63,13 +69,16 @@ __all__ = [
     "Notice",
     "Order",
     "Outcome",
+    "OwnReason",
     "PairSet",
     "ReasonOwner",
     "Receipt",
     "RefusedRecord",
     "Repair",
+    "Route",
     "Rule",
     "Sample",
+    "SecondLook",
     "Skip",
     "Subscription",
     "Surface",

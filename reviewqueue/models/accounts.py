@@ -1,10 +1,13 @@
 from functools import cached_property
+from typing import Any
 
+from django.apps import apps
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.utils import timezone
 
+from reviewqueue.errors import ConflictError
 from reviewqueue.models.fields import ExactText
 from reviewqueue.models.surfaces import Surface
 from reviewqueue.roles import RIGHTS, Right, Role
@@ -16,6 +19,8 @@ class User(AbstractUser):
     surfaces = models.ManyToManyField(Surface, blank=True, related_name="+")
     reset_asked_at = models.DateTimeField(null=True, blank=True)  # For a mailed password link.
     priority_turns = models.PositiveBigIntegerField(default=0)  # Every tenth is drawn at random.
+    # The repeat key of their second look. Decisions on all answers with that failure are hidden.
+    blind_to = models.BigIntegerField(null=True, blank=True)
 
     REQUIRED_FIELDS = ["role"]
 
@@ -47,6 +52,26 @@ class User(AbstractUser):
         if self.surface_ids is None:
             return models.Q()
         return models.Q(**{f"{field}__in": self.surface_ids})
+
+    def unblinded(self, entry: str = "") -> models.Q:
+        """A filter that leaves out what would tell the first decision of their second look.
+
+        `entry` is the path from the filtered rows to an entry, such as `entry__`.
+        """
+        if self.blind_to is None:
+            return models.Q()
+        return ~models.Q(**{f"{entry}request_key__in": self._hidden().values("request_key")})
+
+    def _hidden(self) -> "models.QuerySet[Any]":
+        entries: models.QuerySet[Any] = apps.get_model("reviewqueue", "Entry").objects.all()
+        return entries.filter(repeat_key=self.blind_to)
+
+    def refuse_if_blind(self, request_key: int) -> None:
+        if self.blind_to is not None and self._hidden().filter(request_key=request_key).exists():
+            raise ConflictError(
+                "This would show the first decision. Finish or pass on your second look first; "
+                "it is under For me."
+            )
 
 
 class Token(models.Model):
@@ -81,3 +106,33 @@ class AccessLink(models.Model):
 
     def __str__(self) -> str:
         return f"{self.purpose} link"
+
+
+class Identity(models.Model):
+    """Who a user is at the single sign-on provider."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="identity")
+    issuer = ExactText()
+    subject = ExactText()
+    # The provider's groups have given this user their role, so leaving them all takes it away.
+    is_mapped = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="identity_once")]
+
+    def __str__(self) -> str:
+        return self.subject
+
+
+class GroupMapping(models.Model):
+    """The role and surfaces of the members of one of the provider's groups."""
+
+    group = ExactText(unique=True)
+    role = models.CharField(max_length=10, choices=Role)
+    surfaces = models.ManyToManyField(Surface, blank=True, related_name="+")  # None means all.
+
+    class Meta:
+        ordering = ["group"]
+
+    def __str__(self) -> str:
+        return self.group

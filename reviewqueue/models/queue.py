@@ -6,6 +6,7 @@ from citations import reasons
 from reviewqueue.models.accounts import User
 from reviewqueue.models.evidence import Answer, Chunk, Citation, Claim, Content
 from reviewqueue.models.fields import ExactText
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.models.surfaces import Surface
 
 LOTS = 2**63  # How many values a claim's key can have.
@@ -84,7 +85,10 @@ class Entry(models.Model):
         "Cause", models.PROTECT, null=True, related_name="+", db_index=False
     )
     holder = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    held_since = models.DateTimeField(null=True)
     held_until = models.DateTimeField(null=True)
+    # The colleague who was asked about it. Nobody else is handed it, or can decide it.
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
     suspect = models.CharField(max_length=12, choices=Suspect, blank=True)
     suspect_detail = ExactText(blank=True)
@@ -176,6 +180,7 @@ class Entry(models.Model):
                 fields=["request_key"], condition=models.Q(state="repaired"), name="entry_repaired"
             ),
             _where_set("holder", "entry_by_holder"),
+            _where_set("assignee", "entry_by_assignee"),
             _where_set("decision", "entry_by_decision"),
             _where_set("follows", "entry_by_follows"),
             _where_set("cause", "entry_by_cause"),
@@ -189,7 +194,7 @@ class Entry(models.Model):
 
     @property
     def about(self) -> reasons.Reason:
-        return reasons.describe(self.reason)
+        return describe(self.reason)
 
     @property
     def is_open(self) -> bool:
@@ -273,6 +278,7 @@ class Decision(models.Model):
     outcome = models.CharField(max_length=10, choices=Outcome)
     note = ExactText(blank=True)
     made_at = models.DateTimeField(default=timezone.now, db_index=True)
+    taken_at = models.DateTimeField(null=True)  # When the reviewer got the entry, if they held it.
     bulk = models.UUIDField(null=True)  # Shared by the parts of one bulk decision.
     reverses = models.OneToOneField("self", models.PROTECT, null=True, related_name="reversal")
     # The decision that this one carries to a repeat of its entry.
@@ -318,7 +324,7 @@ class Decision(models.Model):
 
     @property
     def about(self) -> reasons.Reason:
-        return reasons.describe(self.reason)
+        return describe(self.reason)
 
     @property
     def stands(self) -> bool:

@@ -51,6 +51,7 @@ class Surface(models.Model):
     remember_accepts = models.BooleanField(default=False)
     set_aside_after_days = models.PositiveIntegerField(null=True)
     review_within_hours = models.PositiveIntegerField(null=True)
+    second_look_share = models.FloatField(default=0.0, validators=_SHARE)
     # What the priority order has learnt, and the decision at which a fit was last asked for.
     chances = ExactJSON(default=dict)
     fitted_up_to = models.BigIntegerField(default=0)

@@ -53,7 +53,7 @@ def live_link(secret: str) -> AccessLink | None:
 
 
 def can_mail_links() -> bool:
-    return bool(settings.EMAIL_HOST and settings.SITE_URL)
+    return bool(settings.EMAIL_HOST and settings.SITE_URL and settings.PASSWORDS)
 
 
 def operator() -> User:

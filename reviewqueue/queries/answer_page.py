@@ -25,7 +25,9 @@ _MOST_METADATA = 100
 
 
 def answer_for(user: User, pk: int) -> Answer:
-    return get_object_or_404(Answer.objects.filter(user.scope()), pk=pk)
+    answer = get_object_or_404(Answer.objects.filter(user.scope()), pk=pk)
+    user.refuse_if_blind(answer.request_key)
+    return answer
 
 
 def with_id(user: User, request_id: str) -> QuerySet[Answer]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from django.db.models import prefetch_related_objects
 
 from citations import gates, repairs
-from citations.reasons import describe
 from reviewqueue.models import Decision, Entry, Outcome
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.repairs import Draft
 from reviewqueue.queries.statuses import FAILED, AnswerStatus, CitationStatus, ClaimStatus
 

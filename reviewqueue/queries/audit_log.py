@@ -25,10 +25,12 @@ class LogFilter:
     since: date | None = None
     until: date | None = None
 
-    def keys(self) -> QuerySet[Any]:
+    def keys(self, reader: User) -> QuerySet[Any]:
         """Newest first, as (when, whether it is a decision, id). `rows_of` reads a page of them."""
         events = Event.objects.filter(self._shared("actor", "created_at"))
-        decisions = Decision.objects.filter(self._shared("reviewer", "made_at"))
+        decisions = Decision.objects.filter(
+            self._shared("reviewer", "made_at"), reader.unblinded("entry__")
+        )
         if self.q:
             events = events.filter(summary__icontains=escape(self.q))
             decisions = decisions.filter(entry__request_id=self.q)

@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 
 from reviewqueue.models import BulkRun, Decision, Entry, User
 from reviewqueue.queries import repeats
-from reviewqueue.queries.queue import decisions_for, not_held_against
+from reviewqueue.queries.queue import decisions_for, not_with_others
 
 _EXAMPLES = 5
 
@@ -18,7 +18,7 @@ class Plan:
 
     def __init__(self, chosen: QuerySet[Entry], user: User, listed: int | None = None) -> None:
         still_open = chosen.filter(state=Entry.State.OPEN)
-        self._free = still_open.filter(not_held_against(user))
+        self._free = still_open.filter(not_with_others(user))
         columns = ("pk", "reason", "surface", "claim", "citation")
         rows = list(self._free.order_by("pk").values_list(*columns, named=True))
         self.ids = [row.pk for row in rows]
@@ -32,7 +32,7 @@ class Plan:
         found = max(chosen.count(), len(rows))
         self.added = max(0, found - listed) if listed else 0  # Since the list was shown.
         self.listed = max(found, listed or 0)
-        self.held = still_open.exclude(not_held_against(user)).count()
+        self.held = still_open.exclude(not_with_others(user)).count()
         self.closed = max(0, self.listed - self.held - len(rows))
 
     @property

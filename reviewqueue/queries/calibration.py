@@ -68,7 +68,9 @@ class SampleFilter(BaseModel):
 
 def samples_for(user: User) -> QuerySet[Sample]:
     related = ("surface", "labeller", "citation__claim", "draw", "pair_set", "decision")
-    return Sample.objects.filter(user.scope()).select_related(*related)
+    return Sample.objects.filter(user.scope(), user.unblinded("decision__entry__")).select_related(
+        *related
+    )
 
 
 def sample_for(user: User, pk: int) -> Sample:

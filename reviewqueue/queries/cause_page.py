@@ -41,7 +41,7 @@ class Overview:
 def overview(cause: Cause, user: User) -> Overview:
     rules = cause_rules.rules_of(cause)
     shown = cause_rules.shown_to(user, rules)
-    linked = Entry.objects.filter(user.scope(), cause=cause)
+    linked = Entry.objects.filter(user.scope(), user.unblinded(), cause=cause)
     failed = linked.filter(state__in=FAILED)
     moments = failed.aggregate(first=Min("given_at"), last=Max("given_at"))
     span = {name: moment and timezone.localdate(moment) for name, moment in moments.items()}
@@ -55,7 +55,7 @@ def overview(cause: Cause, user: User) -> Overview:
         span=span,
         reasons=list(linked.values_list("reason").annotate(n=Count("*")).order_by("-n", "reason")),
         latest=list(
-            linked.select_related("surface", "holder").order_by("-given_at", "-pk")[
+            linked.select_related("surface", "holder", "assignee").order_by("-given_at", "-pk")[
                 :_LATEST_ENTRIES
             ]
         ),

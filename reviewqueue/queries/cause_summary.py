@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from django.utils import timezone
 
-from citations.reasons import describe
 from reviewqueue.models.causes import Rule
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.cause_page import Overview
 from reviewqueue.queries.fixes import Effect, Period
 from reviewqueue.templating import printable

@@ -9,11 +9,12 @@ from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet,
 from django.http import Http404
 from django.utils import timezone
 
-from citations.reasons import Family, describe
+from citations.reasons import Family
 from reviewqueue import keys
 from reviewqueue.choices import NewCause
 from reviewqueue.models import Cause, Decision, Entry, Surface, Suspect, User
 from reviewqueue.models.causes import Conditions, Rule
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.accounts import first_admin, possible_owners
 from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.filters import containing

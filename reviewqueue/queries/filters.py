@@ -60,6 +60,7 @@ class EntryFilter(BaseModel):
         default=None, description="The cited passages support it together"
     )
     overdue: bool = Field(default=False, description="Open for longer than its surface allows")
+    assignee: str = Field(default="", description="The name of the user who was asked about it")
     cause: Id | None = None
     repeats: Id | None = Field(
         default=None, description="Entries with this entry's claim and passage"
@@ -123,6 +124,10 @@ class EntryFilter(BaseModel):
                 Q(pair_key=Subquery(model.values("pair_key")))
                 | Q(repeat_key=Subquery(model.values("repeat_key")))
             )
+        if self.status != "open":
+            found = found.filter(user.unblinded())
+        if self.assignee:
+            found = found.filter(assignee__username=escape(self.assignee))
         if self.overdue:
             found = found.filter(overdue_on(Surface.objects.exclude(review_within_hours=None)))
         return found

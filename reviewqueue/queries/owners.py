@@ -6,9 +6,10 @@ from datetime import timedelta
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from citations.reasons import REASONS, Reason, describe
+from citations.reasons import REASONS, Reason
 from reviewqueue.models import Entry, User
 from reviewqueue.models.notices import Notice
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.cause_rules import failures
 from reviewqueue.queries.causes import causes_for
 from reviewqueue.queries.filters import EntryFilter
@@ -54,10 +55,17 @@ def reasons_of(user: User) -> tuple[list[OwnedReason], list[Reason]]:
 
 def unread(user: User) -> QuerySet[Notice]:
     notices = Notice.objects.unread().filter(user=user)
+    if user.blind_to is not None:
+        notices = notices.filter(Q(entry=None) | user.unblinded("entry__"))
     if user.surface_ids is None:
         return notices
     return notices.filter(Q(cause__in=causes_for(user)) | user.scope())
 
 
 def unread_notices(user: User) -> list[Notice]:
-    return list(unread(user).select_related("cause", "surface").order_by("-pk")[:_MOST_NOTICES])
+    return list(
+        unread(user)
+        .filter(entry=None, comment=None)
+        .select_related("cause", "surface")
+        .order_by("-pk")[:_MOST_NOTICES]
+    )

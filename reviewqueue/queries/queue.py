@@ -3,17 +3,19 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db.models import Count, Min, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from citations.reasons import REASONS, Family, Reason, describe
+from citations.reasons import REASONS, Family, Reason
 from reviewqueue.models import Decision, Entry, ReasonOwner, Skip, User
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.models.queue import DecisionQuerySet
 from reviewqueue.queries.accounts import first_admin, possible_owners
-from reviewqueue.queries.fetching import fetch
+from reviewqueue.queries.fetching import fetch, select
 from reviewqueue.queries.filters import EntryFilter
 
 TREND_DAYS = 7
@@ -45,6 +47,13 @@ class FamilyGroups:
 
 def entry_for(user: User, pk: int) -> Entry:
     """The one way to load an entry for a user. Another surface's entry does not exist."""
+    entry = evidence_of(user, pk)
+    user.refuse_if_blind(entry.request_key)
+    return entry
+
+
+def evidence_of(user: User, pk: int) -> Entry:
+    """As `entry_for`, for pages that show nothing of any decision."""
     for entry in fetch(Entry, "id", [pk] if pk < 2**63 else []):
         if user.sees(entry.surface_id):
             return entry
@@ -52,7 +61,7 @@ def entry_for(user: User, pk: int) -> Entry:
 
 
 def decisions_for(user: User) -> DecisionQuerySet:
-    return Decision.objects.filter(user.scope())
+    return Decision.objects.filter(user.scope(), user.unblinded("entry__"))
 
 
 def decision_for(user: User, pk: int) -> Decision:
@@ -121,6 +130,31 @@ def open_on_claim(entry: Entry) -> QuerySet[Entry]:
 
 def not_held_against(user: User) -> Q:
     return Q(holder=None) | Q(holder=user) | Q(held_until__lte=timezone.now())
+
+
+def not_with_others(user: User) -> Q:
+    """Neither held by another reviewer, nor assigned to one."""
+    return not_held_against(user) & (Q(assignee=None) | Q(assignee=user))
+
+
+class Beside(NamedTuple):
+    stands_for: int  # The entry and its repeats in the same state.
+    has_comments: bool
+    has_skips: bool
+
+
+def beside(entry: Entry) -> Beside:
+    """Most entries have no comments or skips, and this one query spares looking for each."""
+    [(count, has_comments, has_skips)] = select(
+        "SELECT (SELECT COUNT(*) FROM reviewqueue_entry WHERE repeat_key = %s AND state = %s),"
+        " EXISTS (SELECT 1 FROM reviewqueue_comment WHERE entry_id = %s),"
+        " EXISTS (SELECT 1 FROM reviewqueue_skip WHERE entry_id = %s)",
+        entry.repeat_key,
+        str(entry.state),
+        entry.pk,
+        entry.pk,
+    )
+    return Beside(count or 1, bool(has_comments), bool(has_skips))
 
 
 def skip_of(entry: Entry, reviewer: User) -> Skip | None:

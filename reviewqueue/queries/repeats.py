@@ -93,7 +93,7 @@ def rows(user: User, wanted: PageFilter) -> "QuerySet[Any]":
         grouped = entries.values("repeat_key").annotate(first=Min("pk"), size=Count("*"))
         sorting = _ROW_SORTING[wanted.order]
         names = [*sorting, "first"]
-        names = [f"-{name}" for name in names] if wanted.order == Order.NEWEST else names
+        names = [f"-{name}" for name in names] if wanted.order == "newest" else names
         return (
             grouped.annotate(**sorting)
             .order_by(*names)
@@ -107,5 +107,5 @@ def rows(user: User, wanted: PageFilter) -> "QuerySet[Any]":
 
 def entries_of(page: Iterable[tuple[Any, ...]]) -> list[tuple[Entry, int]]:
     sizes = {pk: size for pk, size, *_ in page}
-    found = Entry.objects.prefetch_related("surface", "holder").in_bulk(sizes)
+    found = Entry.objects.prefetch_related("surface", "holder", "assignee").in_bulk(sizes)
     return [(found[pk], size) for pk, size in sizes.items()]

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from django.db.models import F, Q
 from django.template.defaultfilters import pluralize
 
-from reviewqueue.models import Endpoint, PairSet, Rule, Surface, Token, User
+from reviewqueue.models import Endpoint, GroupMapping, PairSet, Rule, Surface, Token, User
 from reviewqueue.queries.accounts import surfaces_of
 
 
@@ -51,6 +51,7 @@ def what_needs(surface: Surface) -> list[str]:
         ("imported set", " of pairs"): PairSet.objects.filter(surface=surface).count(),
         ("rule", " naming it"): Rule.objects.filter(surface=surface).count(),
         ("user", " limited to it"): User.objects.filter(surfaces=surface).count(),
+        ("sign-on group", " limited to it"): GroupMapping.objects.filter(surfaces=surface).count(),
         ("token", " limited to it"): Token.objects.filter(
             surfaces=surface, revoked_at=None
         ).count(),

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import BooleanField, QuerySet
+from django.db.models import BooleanField, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
@@ -12,11 +12,15 @@ from reviewqueue.models import Entry, Order, User
 from reviewqueue.queries.fetching import places, select
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.queries.queue import entry_for
+from reviewqueue.queries.team import routed_to_others
 
 DRAWN_ONE_IN = 10
 # A draw under any other filter would not stand for its whole surface and reason.
 _WHOLE_GROUPS = {"surface", "reason", "gate"}
-# In SQL, because the ORM takes longer to build this than the whole query takes to run.
+# In SQL, because the ORM takes longer to build these than the whole query takes to run.
+_NOT_ASKED_OF_OTHERS = (
+    "(reviewqueue_entry.assignee_id IS NULL OR reviewqueue_entry.assignee_id = %s)"
+)
 _NOT_SKIPPED = (
     "reviewqueue_entry.repeat_key NOT IN (SELECT skipped.repeat_key FROM reviewqueue_skip"
     " JOIN reviewqueue_entry skipped ON skipped.id = entry_id"
@@ -57,6 +61,11 @@ class Turn:
     ) -> None:
         self.reviewer, self.order, self.holds = reviewer, order, current_holds()
         self.free = wanted.but(status="open").entries(reviewer)
+        self.free = self.free.filter(
+            _condition(_NOT_ASKED_OF_OTHERS, reviewer.pk), reviewer.unblinded()
+        )
+        if theirs := routed_to_others(reviewer):
+            self.free = self.free.filter(~theirs | Q(assignee=reviewer))
         if without:
             self.free = self.free.exclude(pk__in=without)
         self.leave_out([hold for hold in self.holds if hold.holder_id != reviewer.pk])

@@ -4,10 +4,9 @@ from typing import Any
 from django import template
 from django.utils import timezone
 
-from citations.reasons import describe
-from reviewqueue.models import Cause, Suspect, User
+from reviewqueue.models import Cause, Suspect
 from reviewqueue.models.causes import Conditions, Rule
-from reviewqueue.queries import owners
+from reviewqueue.models.own_reasons import describe
 
 register = template.Library()
 
@@ -19,11 +18,6 @@ _STEP = 10
 def share(value: float) -> str:
     """A share too small to show is not zero."""
     return "<0.1%" if 0 < value < 0.0005 else f"{value:.1%}"
-
-
-@register.filter
-def unread_notices(user: User) -> int:
-    return owners.unread(user).count()
 
 
 @register.inclusion_tag("causes/conditions.html")

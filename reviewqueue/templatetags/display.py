@@ -8,7 +8,9 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from citations import reasons
+from reviewqueue.models import User
+from reviewqueue.models.own_reasons import describe
+from reviewqueue.queries import team
 
 register = template.Library()
 
@@ -59,7 +61,7 @@ def verdict(result: str) -> SafeString:
 
 @register.filter
 def reason_title(code: str) -> str:
-    return reasons.describe(code).title
+    return describe(code).title
 
 
 @register.filter
@@ -100,3 +102,8 @@ def clip(text: str, length: int) -> str:
 @register.filter
 def spaced(code: str) -> str:
     return code.replace("_", " ")
+
+
+@register.filter
+def waiting_for(user: User) -> int:
+    return team.waiting_count(user)

@@ -14,7 +14,7 @@ def audit_log(request: Request) -> HttpResponse:
     form = LogFilterForm(request.GET)
     if not form.is_valid():
         return render(request, "settings/log.html", {"form": form}, status=422)
-    page = page_of(request, LogFilter(**form.cleaned_data).keys())
+    page = page_of(request, LogFilter(**form.cleaned_data).keys(request.user))
     return render(request, "settings/log.html", {"form": form, "page": page, "rows": rows_of(page)})
 
 

@@ -8,7 +8,7 @@ from citations.verdicts import USABLE_SUPPORT
 from reviewqueue.actions import blind_audits as actions
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Surface
-from reviewqueue.queries import blind_audits
+from reviewqueue.queries import blind_audits, guidelines
 from reviewqueue.queries.calibration import surface_named
 from reviewqueue.queries.judge_error import LABELS_TO_ENFORCE, blind_samples
 from reviewqueue.roles import Right
@@ -34,6 +34,7 @@ def _screen(request: Request, surface: Surface | None, is_spent: bool) -> HttpRe
             "pair": draw and blind_audits.pair_to_label(draw),
             "last_id": last and last.pk,
             "last_label": last.sample.label if last and hasattr(last, "sample") else "",
+            "guidance": guidelines.shown_to(request.user, surface.pk),
             "labels": labels,
             "goal": (labels // LABELS_TO_ENFORCE + 1) * LABELS_TO_ENFORCE,
             "labels_to_enforce": LABELS_TO_ENFORCE,

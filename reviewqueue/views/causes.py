@@ -18,6 +18,7 @@ from reviewqueue.queries.cause_summary import markdown
 from reviewqueue.queries.proposals import proposals
 from reviewqueue.queries.queue import TREND_DAYS
 from reviewqueue.queries.surfaces import present_name
+from reviewqueue.queries.team import comments_on_cause
 from reviewqueue.roles import Right
 from reviewqueue.views import cause_changes
 from reviewqueue.views.access import POST, Request, requires
@@ -76,6 +77,7 @@ def cause_page(request: Request, pk: int) -> HttpResponse:
         "cause": cause,
         "about": about,
         "summary": markdown(about, site),
+        "comments": comments_on_cause(cause),
         "buttons": StateForm(cause),
         "has_working_owner": causes.has_working_owner(cause),
         "namesakes": [other for other in namesakes if other != cause.pk],

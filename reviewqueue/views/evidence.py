@@ -8,7 +8,7 @@ from django.urls import path, reverse
 from reviewqueue.actions import history
 from reviewqueue.queries.evidence import whole_text
 from reviewqueue.queries.prompts import shown_prompt
-from reviewqueue.queries.queue import entry_for
+from reviewqueue.queries.queue import evidence_of
 from reviewqueue.queries.review import other_chunks, with_closest
 from reviewqueue.roles import Right
 from reviewqueue.views.access import Request, requires
@@ -19,7 +19,7 @@ _CHUNKS_A_PAGE = 10
 
 @requires(Right.READ)
 def prompt(request: Request, pk: int) -> HttpResponse:
-    entry, normalised = entry_for(request.user, pk), bool(request.GET.get("normalised"))
+    entry, normalised = evidence_of(request.user, pk), bool(request.GET.get("normalised"))
     context = {
         "subject": entry,
         "download": reverse("evidence-text", args=[pk, "prompt"]),
@@ -36,7 +36,7 @@ def place_in_prompt(request: Request) -> tuple[int, int] | None:
 
 @requires(Right.READ)
 def chunks(request: Request, pk: int) -> HttpResponse:
-    entry = entry_for(request.user, pk)
+    entry = evidence_of(request.user, pk)
     page = Paginator(other_chunks(entry), _CHUNKS_A_PAGE).get_page(request.GET.get("page"))
     context = {"entry": entry, "page": page, "chunks": with_closest(entry, page)}
     return render(request, part(request, "review/chunks.html", "list"), context)
@@ -45,7 +45,7 @@ def chunks(request: Request, pk: int) -> HttpResponse:
 @requires(Right.READ)
 def text(request: Request, pk: int, name: str) -> StreamingHttpResponse:
     """Byte for byte as it was stored, so that the prompt matches its hash."""
-    entry = entry_for(request.user, pk)
+    entry = evidence_of(request.user, pk)
     if not (content := whole_text(entry, name)):
         raise Http404
     history.log_download(f"the {name} of entry {entry}", request.user, entry.surface)

@@ -7,9 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from citations.reasons import REASONS, describe
+from citations.reasons import REASONS
 from reviewqueue.models import Suspect
-from reviewqueue.queries import answer_page, queue, repeats
+from reviewqueue.models.own_reasons import describe
+from reviewqueue.queries import answer_page, queue, repeats, second_looks
 from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.filters import OrderName, PageFilter, Status
 from reviewqueue.queries.judges import judges_with_backlog
@@ -34,6 +35,7 @@ def queue_page(request: Request) -> HttpResponse:
         "open": sum(group.open for group in groups),
         "judges": judges_with_backlog(request.user),
         "workload": workload(request.user, wanted.surface),
+        "looks": request.user.can(Right.DECIDE) and second_looks.free_for(request.user).count(),
         "trend_days": queue.TREND_DAYS,
     }
     return render(request, "queue/queue.html", context | _filter_bar(request, wanted, _IN_THE_BAR))

@@ -8,13 +8,15 @@ from urllib.parse import urlencode
 from django.http import HttpRequest
 from django.urls import reverse
 
-from citations.reasons import Family, describe
+from citations.reasons import Family
 from judges.statistics.clustered import clustered
 from reviewqueue.models.fields import escape, unescape
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.reports import breakdowns, definitions
 from reviewqueue.queries.reports.definitions import END_TO_END, PROVENANCE, REPAIR, SUPPORT
 from reviewqueue.queries.reports.figures import ORDER_FREE
 from reviewqueue.queries.reports.weekly import Line, Report
+from reviewqueue.queries.reports.weeks import Week
 from reviewqueue.views.report_charts import rate_chart
 
 _MOST_VALUES = 12  # In one breakdown. The API has them all.
@@ -55,7 +57,13 @@ class Shown:
     line: Line
 
     def page(self) -> str:
-        return address("report", surface=self.line.surface, week=self.line.week)
+        return self.page_of(self.line.week)
+
+    def page_of(self, week: Week) -> str:
+        return address("report", surface=self.line.surface, week=week)
+
+    def reviewers(self) -> str:
+        return address("report-reviewers", surface=self.line.surface, week=self.line.week)
 
     def queue(self) -> str:
         return address("queue", surface=self.line.surface)

@@ -17,7 +17,7 @@ from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.reports import breakdowns, definitions, reviewing, rows, weekly
 from reviewqueue.queries.reports.weeks import Week
 from reviewqueue.roles import Right
-from reviewqueue.views import report_lists, report_parts
+from reviewqueue.views import report_lists, report_news, report_parts
 from reviewqueue.views.access import POST, Request, requires
 from reviewqueue.views.report_charts import bar_chart
 from reviewqueue.views.report_parts import Shown, address, asked
@@ -53,7 +53,10 @@ def report_page(request: Request) -> HttpResponse:
         "line": shown.line,
         "counts": shown.line.figures.counts,
         "cards": report_parts.cards(lines),
-        "soft": [one for one in (shown, *surfaces) if one.line.has_gone_soft],
+        "news": report_news.weeks(report, request.user),
+        "soft": [
+            report_news.warning(one.line) for one in (*surfaces, shown) if one.line.has_gone_soft
+        ],
         "soft_last_week": _soft_last_week(report, is_overall),
         "by_surface": surfaces,
         "judged": [one for one in surfaces or [shown] if one.line.judges][:_MOST_CORRECTED],

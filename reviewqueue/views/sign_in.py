@@ -21,7 +21,7 @@ from reviewqueue.queries.accounts import admins, can_mail_links, live_link
 from reviewqueue.views import errors
 from reviewqueue.views.access import public
 
-_BACKEND = "django.contrib.auth.backends.ModelBackend"  # The other one only throttles.
+BACKEND = "django.contrib.auth.backends.ModelBackend"  # The other one only throttles.
 
 
 class SignIn(auth_views.LoginView):
@@ -54,15 +54,15 @@ def welcome(request: HttpRequest, secret: str) -> HttpResponse:
         message = "This link was used, replaced or has expired. Ask an admin for a new one."
         return errors.problem(request, 404, "The link no longer works", message)
     if link.purpose == AccessLink.Purpose.SIGN_IN:
-        login(request, link.user, _BACKEND)
+        login(request, link.user, BACKEND)
         return redirect("home")
     form = PasswordForm(link.user, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
             user = accounts.use_link(
-                link, form.cleaned_data["password"], form.cleaned_data["username"]
+                link, form.cleaned_data.get("password"), form.cleaned_data["username"]
             )
-            login(request, user, _BACKEND)
+            login(request, user, BACKEND)
             return redirect("home")
     return render(request, "accounts/welcome.html", {"form": form, "link": link})
 

@@ -60,6 +60,15 @@
     dialog.showModal();
   });
 
+  // Guidelines that have changed open by themselves, once.
+  function showUnread() {
+    const dialog = document.querySelector("dialog[data-unread]");
+    dialog?.removeAttribute("data-unread");
+    dialog?.showModal();
+  }
+  showUnread();
+  document.addEventListener("htmx:afterSettle", showUnread);
+
   // Single keys must be something one can turn off: speech input types them by accident.
   document.addEventListener("change", (event) => {
     if (!event.target.matches("[data-keys-toggle]")) return;

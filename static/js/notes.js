@@ -13,7 +13,7 @@
     if (target.dataset.kept) sessionStorage.setItem(keyOf(target), target.value);
   });
   document.addEventListener("htmx:beforeSend", ({ target }) => {
-    if (!target.matches("form")) return;
+    if (!target.matches("form:not([data-background])")) return;
     const box = target.querySelector("[data-kept]");
     sent = box && keyOf(box);
   });

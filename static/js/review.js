@@ -33,6 +33,7 @@
   document.addEventListener("htmx:afterSwap", ({ target }) => {
     if (target.id !== "screen") {
       scrollToMarks(target);
+      if (target.id === "colleagues") target.querySelector("[data-first]")?.focus();
       if (["prompt", "chunks"].includes(target.id)) reveal(target.closest("details") ?? target);
       target.querySelector("[data-saves]")?.scrollIntoView({ block: "nearest" });
       return;
@@ -81,7 +82,8 @@
     if (!panel && !target.matches(".note")) return;
     event.preventDefault();
     if (event.repeat) return;
-    if (panel) byId(panel.dataset.enter).click();
+    if (target.name === "colleague") panel.querySelector("textarea").focus();
+    else if (panel) byId(panel.dataset.enter).click();
     else target.blur();
   });
 })();

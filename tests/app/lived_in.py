@@ -9,8 +9,18 @@ from django.db import connection
 
 from citations.records import Feedback, Rating
 from citations.verdicts import Support
-from reviewqueue.actions import blind_audits, comparisons, endpoints, feedback, undo, uploads
-from reviewqueue.models import Entry
+from reviewqueue.actions import (
+    assignments,
+    blind_audits,
+    comments,
+    comparisons,
+    endpoints,
+    feedback,
+    second_looks,
+    undo,
+    uploads,
+)
+from reviewqueue.models import Entry, User
 from reviewqueue.models.webhooks import EventType
 from tests.judges.audit_replies import finding, report, uncited
 from tests.making import (
@@ -20,6 +30,7 @@ from tests.making import (
     failure,
     lines,
     make_surface,
+    make_user,
     queued,
     repair,
     run_jobs,
@@ -98,7 +109,14 @@ def live_through(request_id, surface, word, admin, judge):
     repair(by_claim["gate is wrong."], admin, "drop")
     accept(by_claim["roof is red."], admin, **note)
     accept(by_claim["house is old."], admin, **note)
-    escalate(by_claim["wall."], admin, f"Trouble on {surface}", **note)
+    escalated = escalate(by_claim["wall."], admin, f"Trouble on {surface}", **note)
+    name = f"colleague-{policy.pk}"
+    colleague = User.objects.filter(username=name).first() or make_user("reviewer", name, [surface])
+    second_looks.dispute(escalated, colleague, f"Not about {word}")
+    comments.add(by_claim["path."], admin, f"@{name}, is {word} right?")
+    assignments.assign(
+        Entry.objects.filter(pk=by_claim["path."].pk), colleague, admin, f"Why {word}?"
+    )
     upload(admin, failed(word, "row", support=word, **ids))
     upload(admin, failed(word, "file", **ids), start=False)
     run_jobs()

@@ -7,7 +7,17 @@ from django.urls import get_resolver, reverse
 from judges.pairs import read_pairs
 from reviewqueue.actions import accounts, cause_rules, comparisons
 from reviewqueue.api.root import api
-from reviewqueue.models import AccessLink, Cause, Decision, Delivery, Sample, Token, Upload
+from reviewqueue.models import (
+    AccessLink,
+    Cause,
+    Decision,
+    Delivery,
+    GroupMapping,
+    Sample,
+    SecondLook,
+    Token,
+    Upload,
+)
 from reviewqueue.models.calibration import Draw
 from reviewqueue.queries.intake import read_options
 from tests.app.lived_in import live_through, webhook
@@ -18,7 +28,9 @@ ANYBODY = ("signed out", *ROLES)
 WORD, SURFACE, REQUEST = "quince", "orchard", "harvest-7"
 
 _BY_WHO = {
-    ANYBODY: "sign-in forgot-password sign-out welcome health api:openapi-json api:api-root",
+    ANYBODY: """
+        sign-in forgot-password sign-out welcome health api:openapi-json api:api-root
+        sign-on sign-on-return""",
     ROLES: """
         home account change-password revoke-token queue entries entry prompt chunks evidence-text
         owner-home read-notices causes proposals cause calibration corrected-rate samples sample
@@ -26,16 +38,23 @@ _BY_WHO = {
         report-answers metrics api:get_answer api:get_queue api:list_entries api:get_entry
         api:list_causes api:list_proposals api:get_cause api:list_samples api:get_sample
         api:get_calibration api:weekly_report answers answer answer-prompt
-        api:get_answer_ending_in_feedback""",
+        api:get_answer_ending_in_feedback link-sign-on for-me for-me-read comment-on-entry
+        comment-on-cause guidelines guidelines-read second-looks second-look report-reviewers
+        api:get_for_me api:list_entry_comments api:add_entry_comment api:list_cause_comments
+        api:add_cause_comment api:list_guidelines api:list_reasons api:list_second_looks
+        api:reviewer_report""",
     ("reviewer", "owner", "admin"): """
         review upcoming dropping decide poll-check skip judge-again hold undo bulk find-causes
-        reopen api:reopen_entry
+        reopen api:reopen_entry assign colleagues next-second-look give-opinion question-decision
+        api:assign_entry api:assign_many api:hand_back api:question_decision api:take_second_look
+        api:give_opinion
         decisions escalate-proposal blind-audit start-blind-audit label-draw undo-label
         api:take_next api:decide api:undo_decision api:escalate_proposal""",
     ("owner", "admin"): """
         import upload discard-upload refused-records import-pairs remove-pairs new-cause edit-cause
         cause-state fix-cause merge-cause new-rule rule
         set-aside bring-back api:set_aside api:bring_back api:give_feedback
+        guideline settle api:put_guideline api:change_reason api:settle
         connect otlp-traces otlp-logs otlp-metrics otlp-langfuse
         api:add_records api:open_cause api:change_cause api:merge_cause""",
     ("owner", "manager", "admin"): "exports export",
@@ -44,6 +63,7 @@ _BY_WHO = {
         judge-stored carry-over threshold apply-threshold roll-back-threshold webhooks webhook
         edit-webhook test-webhook rotate-webhook remove-webhook resend-webhook delivery
         api:list_surfaces api:add_surface api:get_surface api:change_surface
+        sign-on-groups remove-sign-on-group link-subject
         rename-surface remove-surface
         reading-trial answer-audits answer-audit test-auditor audit-log erase""",
 }
@@ -93,6 +113,8 @@ def furnish(admin, judge, settings):
         "decisions": Decision.objects.standing().last(),
         "account/tokens": Token.objects.last(),
         "import": Upload.objects.first(),
+        "second-looks": SecondLook.objects.first(),
+        "settings/sso": GroupMapping.objects.create(group="staff", role="reviewer"),
         "samples": Sample.objects.first(),
         "calibration/samples": Sample.objects.first(),
         "calibration/audit": Draw.objects.first(),
@@ -109,6 +131,7 @@ def furnish(admin, judge, settings):
         "rule_id": cause.rules.get().pk,
         "request_id": REQUEST,
         "name": "prompt",
+        "code": "own_code",
         "what": "queue",
         "file_format": "jsonl",
     }
@@ -116,6 +139,6 @@ def furnish(admin, judge, settings):
     def address(name, pattern):
         folder = str(pattern).partition("/<")[0]
         known = {key: values.get(key) or things[folder].pk for key in pattern.converters}
-        return reverse(name, kwargs={"name": SURFACE} if folder == "surfaces" else known)
+        return reverse(name, kwargs={"name": SURFACE} if known and folder == "surfaces" else known)
 
     return {name: address(name, pattern) for name, pattern in patterns().items()}

@@ -3,16 +3,17 @@
 import pytest
 from django.db import IntegrityError, connection, transaction
 
-from reviewqueue.models import Answer, Content, Decision, Event, Judgement, Verdict
+from reviewqueue.models import Answer, Comment, Content, Decision, Event, Judgement, Verdict
 from tests.making import answer, failure, queued, repair
 
-GUARDED = (Content, Verdict, Judgement, Decision, Event)
+GUARDED = (Content, Verdict, Judgement, Decision, Event, Comment)
 
 
 @pytest.fixture
 def history(reviewer, judge):
     [entry] = queued(answer(), failure())
     repair(entry, reviewer, note="A note")
+    Comment.objects.create(entry=entry, author=reviewer, text="A comment")
 
 
 def refused(sql, *values):

@@ -61,7 +61,7 @@ class TestLimits:
         escalate(queued(failure(surface="hr"))[0], admin, far)
         for address in ("/owner/", "/causes/", "/review/causes/", far.get_absolute_url()):
             said = Tab(shop_owner, address).page.text
-            assert SECRET not in said and "1 notice" not in said
+            assert SECRET not in said and 'id="waiting"' not in said
         causes.mark_fixed(far, admin, causes.FixDetails(total=True))
         queued(failure(surface="hr", created_at="2100-01-01"))
         assert [notice.event for notice in admin.notices.all()] == ["regressed"]

@@ -17,7 +17,14 @@ from tests.making import Api, answer, failure, make_user, queued
 pytestmark = pytest.mark.django_db
 
 _FORM_TOKEN = re.compile(r'name="csrfmiddlewaretoken" value="\w+"')
-_BODIES = {"api:decide": '{"outcome": "accept"}', "api:merge_cause": '{"into": 1}'}
+_BODIES = {
+    **dict.fromkeys(("api:decide", "api:give_opinion"), '{"outcome": "accept"}'),
+    **dict.fromkeys(("api:add_entry_comment", "api:add_cause_comment"), '{"text": "Seen."}'),
+    "api:merge_cause": '{"into": 1}',
+    "api:assign_entry": '{"to": "admin"}',
+    "api:settle": '{"ruling": "uphold"}',
+    "api:give_feedback": '{"rating": "up"}',
+}
 _WITH_TOKEN = ("api:", "metrics", "otlp-")
 
 
@@ -86,7 +93,8 @@ def test_a_route_lets_in_exactly_the_roles_that_it_should(who, addresses, ask):
 def test_a_limited_user_finds_nothing_of_another_surface(role, addresses, ask):
     outsider = make_user(role, "outsider", limited_to=["shop"])
     about_a_thing = {name for name, pattern in routes.patterns().items() if pattern.converters}
-    about_a_thing -= {"welcome", "export"}
+    # A rating is taken for any id, since its answer may yet come to the sender's own surface.
+    about_a_thing -= {"welcome", "export", "api:give_feedback"}
     wrong = []
     for name, method, address in requests(addresses):
         response = ask(outsider, name, method, address)

@@ -82,6 +82,7 @@ def test_a_repair_and_its_undo_arrive_signed_and_without_evidence(admin, add, re
     assert made["data"] == {
         **{"id": decision.pk, "entry": entry.pk, "request_id": "a\0\ud83d", "surface": "shop"},
         **{"reason": "partial_support", "outcome": "repair", "repair": "narrow", "cause": None},
+        "repeat_of": None,
         **{"reviewer": "admin", "bulk": None, "reverses": None},
     }
     assert (undone["data"]["reverses"], undone["data"]["repair"]) == (decision.pk, "narrow")

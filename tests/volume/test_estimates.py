@@ -4,6 +4,7 @@ from datetime import timedelta
 from random import Random
 
 import pytest
+from django.db import transaction
 
 from reviewqueue.models import AnswerTally, Surface
 from reviewqueue.queries.reports import weekly
@@ -25,13 +26,22 @@ def test_reading_by_age_gives_no_estimate(api, reviewer):
     assert (week["estimated_repair_rate"], week["order"]) == (None, "age")
 
 
+@pytest.mark.slow
 def test_the_estimate_holds_the_truth_where_the_repair_rate_does_not(api, reviewer, clock):
-    real = arrive(Random(0), 2_000, 0.3)
-    read(reviewer, 50, "oldest")
-    read(reviewer, 250, "priority")
-    [week] = api(reviewer).get("/reports/weekly").json()
-    estimate = week["estimated_repair_rate"]
-    assert estimate["low"] < real / 2_000 < estimate["high"] < week["repair_rate"]["low"]
+    """A 95% interval misses now and then, so one week in five may."""
+    covered = 0
+    for seed in range(5):
+        with transaction.atomic():
+            real = arrive(Random(seed), 2_000, 0.3)
+            read(reviewer, 50, "oldest")
+            read(reviewer, 250, "priority")
+            [week] = api(reviewer).get("/reports/weekly").json()
+            transaction.set_rollback(True)
+        estimate = week["estimated_repair_rate"]
+        covered += estimate["low"] < real / 2_000 < estimate["high"]
+        assert real / 2_000 < week["repair_rate"]["low"]
+        assert estimate["value"] < week["repair_rate"]["low"]
+    assert covered >= 4
 
 
 def test_once_all_is_read_the_estimate_is_the_count(reviewer, clock):

@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from getpass import getpass
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -36,7 +37,11 @@ class Command(base.Command):
                 self.stdout.write(f"{user}\t{user.role if user.is_active else 'disabled'}")
 
     def _add(self, name: str, role: str, email: str, surfaces: list[str]) -> None:
-        password = self._ask_password(name) if sys.stdin and sys.stdin.isatty() else None
+        password = (
+            self._ask_password(name)
+            if settings.PASSWORDS and sys.stdin and sys.stdin.isatty()
+            else None
+        )
         with transaction.atomic():
             limit = base.surfaces_named(surfaces)
             user = accounts.add_user(
@@ -60,7 +65,6 @@ class Command(base.Command):
 
     def _print_link(self, user: User) -> None:
         link = accounts.make_link(AccessLink.Purpose.SET_PASSWORD, user)
-        self.say(
-            f"This link sets the password. It works once, for {accounts.LINK_LIFETIME.days} days:"
-        )
+        does = "sets the password" if settings.PASSWORDS else "signs them in"
+        self.say(f"This link {does}. It works once, for {accounts.LINK_LIFETIME.days} days:")
         self.stdout.write(base.address(link))
