@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from citations.numbers import missing_numbers
 from citations.provenance import ProvenanceGate
+from citations.reasons import ReasonCode
 from citations.records import Answer, Claim
 from citations.results import CheckedCitation, ProvenanceResult
 from citations.verdicts import Provenance, Support
@@ -16,9 +17,9 @@ INCOMPLETE = (
 )
 _NO_PASSAGE = "There is no passage to judge."
 _SUPPORT_REASONS = {
-    Support.PARTIAL: "partial_support",
-    Support.NO: "no_support",
-    Support.ERROR: "judge_error",
+    Support.PARTIAL: ReasonCode.PARTIAL_SUPPORT,
+    Support.NO: ReasonCode.NO_SUPPORT,
+    Support.ERROR: ReasonCode.JUDGE_ERROR,
 }
 
 
@@ -88,7 +89,7 @@ def reason_for(provenance_reason: str, missing: Sequence[str], support: Support)
     """A citation's one reason, from the first check that it failed; "" if it failed none."""
     if provenance_reason:
         return provenance_reason
-    return "number_mismatch" if missing else _SUPPORT_REASONS.get(support, "")
+    return ReasonCode.NUMBER_MISMATCH if missing else _SUPPORT_REASONS.get(support, "")
 
 
 def numbers_detail(missing: Sequence[str]) -> str:
@@ -153,6 +154,6 @@ def _uncited_row(answer: Answer, claim: Claim) -> dict[str, Any]:
         "chunk_id": None,
         "provenance": None,
         "support": Support.SKIPPED.value,
-        "reason": "uncited_claim",
+        "reason": ReasonCode.UNCITED_CLAIM,
         "detail": "The claim has no citation.",
     }

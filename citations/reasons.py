@@ -1,7 +1,7 @@
 """The one registry of reason codes. Pages, the API and the docs all read it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
 
 
 class Gate(StrEnum):
@@ -20,6 +20,32 @@ class Family(StrEnum):
     OTHER = "Other"
 
 
+class ReasonCode(StrEnum):
+    """The built-in codes. A team's own codes are plain strings."""
+
+    FABRICATED_SOURCE = auto()
+    QUOTE_MISMATCH = auto()
+    NOT_IN_PROMPT = auto()
+    SPAN_NOT_IN_PROMPT = auto()
+    SPAN_OUTSIDE_CONTEXT = auto()
+    PARTIAL_SUPPORT = auto()
+    NO_SUPPORT = auto()
+    NUMBER_MISMATCH = auto()
+    WRONG_CHUNK = auto()
+    STALE_VERSION = auto()
+    WRONG_LOCATOR = auto()
+    DUPLICATE_CITATION = auto()
+    MALFORMED_CITATION = auto()
+    PROVENANCE_FAILED = auto()
+    UNCITED_CLAIM = auto()
+    JUDGE_ERROR = auto()
+    UNVERIFIABLE = auto()
+    AUDIT_FLAG = auto()
+
+    def __repr__(self) -> str:
+        return repr(self.value)  # A result prints the same whichever kind of code it has.
+
+
 @dataclass(frozen=True, slots=True)
 class Reason:
     code: str
@@ -33,7 +59,7 @@ class Reason:
 
 _ALL = (
     Reason(
-        "fabricated_source",
+        ReasonCode.FABRICATED_SOURCE,
         Gate.PROVENANCE,
         Family.FABRICATED,
         "Fabricated source",
@@ -42,7 +68,7 @@ _ALL = (
         "the source is real",
     ),
     Reason(
-        "quote_mismatch",
+        ReasonCode.QUOTE_MISMATCH,
         Gate.PROVENANCE,
         Family.FABRICATED,
         "Quote mismatch",
@@ -51,7 +77,7 @@ _ALL = (
         "the quote is faithful",
     ),
     Reason(
-        "not_in_prompt",
+        ReasonCode.NOT_IN_PROMPT,
         Gate.PROVENANCE,
         Family.NEVER_IN_CONTEXT,
         "Not in the prompt",
@@ -60,7 +86,7 @@ _ALL = (
         "the model did see this chunk",
     ),
     Reason(
-        "span_not_in_prompt",
+        ReasonCode.SPAN_NOT_IN_PROMPT,
         Gate.PROVENANCE,
         Family.NEVER_IN_CONTEXT,
         "Span not in the prompt",
@@ -69,7 +95,7 @@ _ALL = (
         "the model did see this text",
     ),
     Reason(
-        "span_outside_context",
+        ReasonCode.SPAN_OUTSIDE_CONTEXT,
         Gate.PROVENANCE,
         Family.NEVER_IN_CONTEXT,
         "Span outside the context",
@@ -78,7 +104,7 @@ _ALL = (
         "the quote is evidence",
     ),
     Reason(
-        "partial_support",
+        ReasonCode.PARTIAL_SUPPORT,
         Gate.SUPPORT,
         Family.DOES_NOT_SUPPORT,
         "Partial support",
@@ -87,7 +113,7 @@ _ALL = (
         "the passage supports all of it",
     ),
     Reason(
-        "no_support",
+        ReasonCode.NO_SUPPORT,
         Gate.SUPPORT,
         Family.DOES_NOT_SUPPORT,
         "No support",
@@ -96,7 +122,7 @@ _ALL = (
         "the passage supports it",
     ),
     Reason(
-        "number_mismatch",
+        ReasonCode.NUMBER_MISMATCH,
         Gate.NUMBERS,
         Family.DOES_NOT_SUPPORT,
         "Number mismatch",
@@ -105,7 +131,7 @@ _ALL = (
         "the numbers are right",
     ),
     Reason(
-        "wrong_chunk",
+        ReasonCode.WRONG_CHUNK,
         Gate.PROVENANCE,
         Family.DOES_NOT_SUPPORT,
         "Wrong chunk",
@@ -114,7 +140,7 @@ _ALL = (
         "the right chunk is cited",
     ),
     Reason(
-        "stale_version",
+        ReasonCode.STALE_VERSION,
         Gate.PROVENANCE,
         Family.OTHER,
         "Stale version",
@@ -123,7 +149,7 @@ _ALL = (
         "the version is right",
     ),
     Reason(
-        "wrong_locator",
+        ReasonCode.WRONG_LOCATOR,
         Gate.PROVENANCE,
         Family.OTHER,
         "Wrong locator",
@@ -132,7 +158,7 @@ _ALL = (
         "the locator is right",
     ),
     Reason(
-        "duplicate_citation",
+        ReasonCode.DUPLICATE_CITATION,
         Gate.PROVENANCE,
         Family.OTHER,
         "Duplicate citation",
@@ -141,7 +167,7 @@ _ALL = (
         "the repeat is harmless",
     ),
     Reason(
-        "malformed_citation",
+        ReasonCode.MALFORMED_CITATION,
         Gate.PROVENANCE,
         Family.OTHER,
         "Malformed citation",
@@ -150,7 +176,7 @@ _ALL = (
         "the citation is usable",
     ),
     Reason(
-        "provenance_failed",
+        ReasonCode.PROVENANCE_FAILED,
         Gate.PROVENANCE,
         Family.OTHER,
         "Provenance failed",
@@ -159,7 +185,7 @@ _ALL = (
         "the model did see this source",
     ),
     Reason(
-        "uncited_claim",
+        ReasonCode.UNCITED_CLAIM,
         Gate.COVERAGE,
         Family.OTHER,
         "Uncited claim",
@@ -168,7 +194,7 @@ _ALL = (
         "no citation was needed",
     ),
     Reason(
-        "judge_error",
+        ReasonCode.JUDGE_ERROR,
         Gate.SUPPORT,
         Family.OTHER,
         "Judge error",
@@ -177,7 +203,7 @@ _ALL = (
         "the passage supports it",
     ),
     Reason(
-        "unverifiable",
+        ReasonCode.UNVERIFIABLE,
         Gate.OTHER,
         Family.OTHER,
         "Unverifiable",
@@ -186,7 +212,7 @@ _ALL = (
         "the claim may be shown",
     ),
     Reason(
-        "audit_flag",
+        ReasonCode.AUDIT_FLAG,
         Gate.AUDIT,
         Family.OTHER,
         "Audit flag",

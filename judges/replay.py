@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from citations import gates
 from citations.numbers import missing_numbers
-from citations.reasons import Gate, describe
+from citations.reasons import Gate, ReasonCode, describe
 from citations.records import Answer
 from citations.results import CheckedCitation, ProvenanceResult
 from citations.verdicts import Provenance, Support
@@ -16,8 +16,12 @@ from judges.base import Pair
 from judges.cases import Case
 from judges.checking import Verdicts
 
-_NEED_A_PROMPT = ("not_in_prompt", "span_not_in_prompt", "span_outside_context")
-_NEED_A_QUOTE = ("quote_mismatch", "span_outside_context")
+_NEED_A_PROMPT = (
+    ReasonCode.NOT_IN_PROMPT,
+    ReasonCode.SPAN_NOT_IN_PROMPT,
+    ReasonCode.SPAN_OUTSIDE_CONTEXT,
+)
+_NEED_A_QUOTE = (ReasonCode.QUOTE_MISMATCH, ReasonCode.SPAN_OUTSIDE_CONTEXT)
 # A failure row has one passage and one citation, which is enough to test these.
 _SEEN_IN_A_FAILURE_ROW = (*_NEED_A_PROMPT, *_NEED_A_QUOTE)
 
@@ -67,7 +71,7 @@ def replay(cases: Sequence[Case], verdicts: Verdicts) -> list[Result]:
 def _result(case: Case, seen: Seen) -> Result:
     if not seen.is_told:
         return Result(case, Status.SKIPPED, seen.detail)
-    if seen.reason == "judge_error":
+    if seen.reason == ReasonCode.JUDGE_ERROR:
         is_old = case.is_known_failure and case.reason == seen.reason
         return Result(case, Status.KNOWN if is_old else Status.ERROR, seen.detail)
     found = f"fails as {seen.reason}" if seen.reason else "passes"
@@ -94,9 +98,12 @@ def _judged(question: _Question, verdicts: Verdicts) -> Seen:
 def _without_judge(case: Case) -> Seen | _Question:
     """The result, or the pair that only a judge can settle."""
     answer, index = case.answer, _find_claim(case)
-    if case.reason == "judge_error" and case.row.get("outcome") == "escalate":
+    if case.reason == ReasonCode.JUDGE_ERROR and case.row.get("outcome") == "escalate":
         return _untold("The judge's error was escalated, which says nothing about the citation.")
-    if case.citation_index is None and case.reason in ("uncited_claim", "audit_flag"):
+    if case.citation_index is None and case.reason in (
+        ReasonCode.UNCITED_CLAIM,
+        ReasonCode.AUDIT_FLAG,
+    ):
         return _coverage(answer, index)
     if (gate := _gate(case)) is Gate.OTHER:
         return _untold(f"No gate can reproduce the reason {case.reason}.")
@@ -140,18 +147,18 @@ def _coverage(answer: Answer, index: int | None) -> Seen:
         return Seen("The sentence is not read as a claim.")
     if answer.claims[index].citations:
         return Seen("The claim has a citation.")
-    return Seen("The claim has no citation.", "uncited_claim")
+    return Seen("The claim has no citation.", ReasonCode.UNCITED_CLAIM)
 
 
 def _provenance(case: Case, found: ProvenanceResult, quote: str | None) -> Seen:
     answer = case.answer
     # A row with neither an id nor a passage is malformed only in how it was exported.
-    is_bare = answer.imported and found.reason == "malformed_citation" != case.reason
+    is_bare = answer.imported and found.reason == ReasonCode.MALFORMED_CITATION != case.reason
     if found.verdict is Provenance.FAIL and not is_bare:
         return Seen(found.detail, found.reason)
     if found.verdict is not Provenance.PASS and case.reason in (
         *_NEED_A_PROMPT,
-        "provenance_failed",
+        ReasonCode.PROVENANCE_FAILED,
     ):
         return _untold(found.detail)
     if answer.imported:
@@ -183,5 +190,5 @@ def _numbers(answer: Answer, checked: Sequence[CheckedCitation], position: int) 
             answer.claims[checked[0].claim_index].text, passages, answer.question
         )
     if missing:
-        return Seen(gates.numbers_detail(missing), "number_mismatch")
+        return Seen(gates.numbers_detail(missing), ReasonCode.NUMBER_MISMATCH)
     return Seen("The number check misses no number.")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from citations.reasons import ReasonCode
 from citations.records import Chunk
 from citations.verdicts import Support
 from citations.wording import lacking
@@ -22,16 +23,22 @@ class Probe(NamedTuple):
 
 
 _BY_REASON = {
-    "not_in_prompt": Suspicion(
+    ReasonCode.NOT_IN_PROMPT: Suspicion(
         "truncation", "The chunk was retrieved, then left out of the prompt."
     ),
-    "span_not_in_prompt": Suspicion("truncation", "The chunk did not reach the prompt as it was."),
-    "stale_version": Suspicion("stale_index", "The cited version is not the one retrieved."),
-    "fabricated_source": Suspicion("generation", "The model invented the id."),
-    "quote_mismatch": Suspicion("generation", "The model altered or invented the quote."),
-    "wrong_chunk": Suspicion("generation", "The model named another chunk than the one it quoted."),
+    ReasonCode.SPAN_NOT_IN_PROMPT: Suspicion(
+        "truncation", "The chunk did not reach the prompt as it was."
+    ),
+    ReasonCode.STALE_VERSION: Suspicion(
+        "stale_index", "The cited version is not the one retrieved."
+    ),
+    ReasonCode.FABRICATED_SOURCE: Suspicion("generation", "The model invented the id."),
+    ReasonCode.QUOTE_MISMATCH: Suspicion("generation", "The model altered or invented the quote."),
+    ReasonCode.WRONG_CHUNK: Suspicion(
+        "generation", "The model named another chunk than the one it quoted."
+    ),
 }
-NEEDS_PROBES = ("partial_support", "no_support", "number_mismatch")
+NEEDS_PROBES = (ReasonCode.PARTIAL_SUPPORT, ReasonCode.NO_SUPPORT, ReasonCode.NUMBER_MISMATCH)
 
 
 def from_reason(reason: str) -> Suspicion:

@@ -8,7 +8,7 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from reviewqueue import broker, checks, logs, wakeups
+from reviewqueue import broker, checks, lanes, logs
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewqueue.settings")
 
@@ -17,12 +17,12 @@ app = Celery("reviewqueue", include=["reviewqueue.jobs.tasks"])
 
 @app.add_defaults
 def _configuration() -> dict[str, Any]:
-    queues = [wakeups.queue_of(lane) for lane in wakeups.LANES]
+    queues = [lanes.queue_of(lane) for lane in lanes.LANES]
     return {
         **_broker(),
         "broker_connection_max_retries": None,
         "task_queues": {name: {"exchange": name, "routing_key": name} for name in queues},
-        "task_default_queue": wakeups.queue_of("quick"),
+        "task_default_queue": lanes.queue_of("quick"),
         "task_ignore_result": True,
         "worker_prefetch_multiplier": 1,
         "beat_schedule": {

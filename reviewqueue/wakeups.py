@@ -7,19 +7,15 @@ from collections import defaultdict
 
 from django.conf import settings
 
+from reviewqueue.lanes import queue_of
+
 logger = logging.getLogger(__name__)
 
-LANES = ("quick", "intake", "judge", "outbound")  # `Job.Lane`, for use before models load.
 MOST_AT_ONCE = 16  # Each wake-up sends another after its job, so a few keep a pool busy.
 _QUIET_SECONDS = 10
 
 bells: dict[str, threading.Event] = defaultdict(threading.Event)
 _quiet_until = 0.0
-
-
-def queue_of(lane: str) -> str:
-    """A worker takes turns among its queues, so no lane waits for the end of another's backlog."""
-    return f"reviewqueue-{lane}"
 
 
 def send(lane: str, jobs: int = 1) -> None:

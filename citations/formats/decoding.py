@@ -1,7 +1,6 @@
 """Bytes to text. A few bad bytes spoil their own record, not the file."""
 
 import codecs
-import re
 from collections.abc import Iterator
 
 from citations.formats.errors import FormatError, shown
@@ -17,9 +16,11 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_OTHER_SCRIPTS = ["cp932", "gb18030", "big5", "cp949", "cp1251", "cp1253", "cp1255", "cp1256"]
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
-_MULTIBYTE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2,3}")
+# What Excel and Notepad save in, around the world.
+_CODE_PAGES = ["cp932", "gb18030", "big5", "cp949", *(f"cp{n}" for n in range(1250, 1259))]
+_WESTERN = "windows-1252"
+# With a smaller lead over it, chardet has read "£5" and "già" as letters of other alphabets.
+_LEAST_LEAD = 0.06
 
 
 def _mark_damage(error: UnicodeError) -> tuple[str, int]:
@@ -89,16 +90,17 @@ def _unmarked_utf16(head: bytes) -> str:
 
 
 def _detected(sample: bytes) -> str:
-    rest, sound = _MULTIBYTE.subn(b"", sample[:-3] if len(sample) > BLOCK else sample)
-    stray = sum(map(len, _HIGH_BYTES.findall(rest)))
-    if sound >= stray:
+    # ASCII lines would drown out the few that tell the encoding.
+    telling = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(telling, len(sample) <= BLOCK)
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    # For one bad byte, chardet would give up UTF-8 and garble every sound record.
+    if 2 * (text.count("\ufffd") - telling.count("\ufffd".encode())) <= beyond_ascii:
         return "utf-8"
-    # Western text has an accent here and there; other scripts fill whole words with high bytes.
-    runs = list(map(len, _HIGH_BYTES.findall(sample)))
-    if sum(run for run in runs if run > 3) < max(8, sum(runs) / 3):
-        return "windows-1252"
-    from charset_normalizer import from_bytes  # Slow to import, and rarely needed.
+    import chardet  # Rarely needed.
 
-    foreign = b"\n".join(line for line in sample.splitlines()[:-1] if not line.isascii())
-    best = from_bytes(foreign or sample, cp_isolation=_OTHER_SCRIPTS).best()
-    return best.encoding if best else "utf-8"
+    guesses = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_CODE_PAGES)
+    scores = {str(guess["encoding"]).lower(): guess["confidence"] for guess in guesses}
+    scores.pop("none", None)  # Its name for binary data.
+    scores[_WESTERN] = scores.get(_WESTERN, 0) + _LEAST_LEAD
+    return max(scores, key=scores.__getitem__)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from citations.formats import values
 from citations.formats.errors import RecordError, expected, missing
 from citations.formats.fields import squeezed
-from citations.reasons import REASONS
+from citations.reasons import REASONS, ReasonCode
 from citations.records import Chunk, Citation, Claim, Imported
 from citations.verdicts import Provenance, Support
 
@@ -28,9 +28,9 @@ _SUPPORT = {
     **dict.fromkeys(("skipped", "pending"), Support.SKIPPED),
 }
 _REASON_OF_SUPPORT = {
-    Support.PARTIAL: "partial_support",
-    Support.NO: "no_support",
-    Support.ERROR: "judge_error",
+    Support.PARTIAL: ReasonCode.PARTIAL_SUPPORT,
+    Support.NO: ReasonCode.NO_SUPPORT,
+    Support.ERROR: ReasonCode.JUDGE_ERROR,
 }
 _REASON_SPELLINGS = {
     squeezed(spelling): code for code, known in REASONS.items() for spelling in (code, known.title)
@@ -48,7 +48,9 @@ def read_failure(fields: values.Fields) -> tuple[Claim, tuple[Chunk, ...], Impor
     passage = values.text(fields.get("passage"), "passage")
     rank = values.integer(fields.get("rank"), "rank")
     chunks = (Chunk(passage, chunk_id, source_id=source_id, rank=rank),) if passage else ()
-    if imported.reason == "uncited_claim" and not (chunk_id or source_id or quote or passage):
+    if imported.reason == ReasonCode.UNCITED_CLAIM and not (
+        chunk_id or source_id or quote or passage
+    ):
         return Claim(text), chunks, imported
     return Claim(text, (Citation(chunk_id, quote or None, source_id),)), chunks, imported
 
@@ -85,7 +87,7 @@ def _named_reason(value: Any) -> str:
 
 def _implied_reason(provenance: Provenance, support: Support) -> str:
     if provenance is Provenance.FAIL:
-        return "provenance_failed"
+        return ReasonCode.PROVENANCE_FAILED
     if support in _REASON_OF_SUPPORT:
         return _REASON_OF_SUPPORT[support]
     if provenance is Provenance.PASS and support is Support.YES:

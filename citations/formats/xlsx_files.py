@@ -99,7 +99,9 @@ class _Workbook:
             if tag == "row":
                 row = Row(int(attributes.get("r", row.number + 1)), [])
             elif tag == "c":
-                self._add_cell(row, attributes, self._content(events, "/c"))
+                # Excel marks a formula's result as text, and that text may be empty.
+                content = self._content(events, "/c", may_be_empty=attributes.get("t") == "str")
+                self._add_cell(row, attributes, content)
             elif tag == "/row" and (row.cells or row.error):
                 yield row
 
@@ -137,10 +139,10 @@ class _Workbook:
         found = from_excel(days, CALENDAR_MAC_1904 if self._from_1904 else WINDOWS_EPOCH)
         return str(found).replace(" ", "T")
 
-    def _content(self, events: Iterator[Event], closing: str) -> str:
+    def _content(self, events: Iterator[Event], closing: str, may_be_empty: bool = False) -> str:
         """The text of a cell or shared string; for a formula never worked out, the formula."""
         parts: dict[str, list[str]] = {"t": [], "v": [], "f": []}
-        inside, length = "", 0
+        inside, length, has_value = "", 0, False
         for tag, text in events:
             if tag == closing:
                 break
@@ -148,10 +150,12 @@ class _Workbook:
                 continue
             if tag:
                 inside = tag
+                has_value = has_value or tag == "v"
             elif inside in parts and length <= self._limits.record_bytes:
                 parts[inside].append(text)
                 length += len(text)
-        return "".join(parts["t"] or parts["v"] or (["=", *parts["f"]] if parts["f"] else []))
+        is_formula = parts["f"] and not (has_value and may_be_empty)
+        return "".join(parts["t"] or parts["v"] or (["=", *parts["f"]] if is_formula else []))
 
     def _store_strings(self, path: str) -> None:
         events = self._events(path)

@@ -12,6 +12,7 @@ from citations.provenance.quotes import Quote
 from citations.provenance.retrieved import Retrieved
 from citations.provenance.sighting import Lookout, Seen
 from citations.provenance.unlisted import Unlisted
+from citations.reasons import ReasonCode
 from citations.records import Answer, Citation, Claim, Span
 from citations.results import ProvenanceResult
 from citations.verdicts import Provenance
@@ -97,12 +98,16 @@ class ProvenanceGate:
             named = self.retrieved.named(citation) if answer.chunks else ()
             index = named[0] if named else None
             passage = "" if index is None else answer.chunks[index].text
-            return ProvenanceResult(Provenance.FAIL, "malformed_citation", detail, index, passage)
+            return ProvenanceResult(
+                Provenance.FAIL, ReasonCode.MALFORMED_CITATION, detail, index, passage
+            )
         if not answer.chunks:
             return self._check_without_chunks(citation, quote)
         named = self._current(citation)
         if not named:
-            return ProvenanceResult(Provenance.FAIL, "fabricated_source", self._unknown(citation))
+            return ProvenanceResult(
+                Provenance.FAIL, ReasonCode.FABRICATED_SOURCE, self._unknown(citation)
+            )
         if len(named) == 1:
             return self._check_against(named[0], citation, quote)
         results = [self._check_against(index, citation, quote) for index in named]
@@ -140,13 +145,13 @@ class ProvenanceGate:
         seen, lost, unverified = self._look(index, quote if found else None, found)
         fault: Fault | None = None
         if detail := fields.stale(citation, chunk):
-            fault = "stale_version", detail
+            fault = ReasonCode.STALE_VERSION, detail
         elif quote and is_absent:
             fault = self._misquoted(index, other, quote)
         elif lost:
             fault = lost
         elif detail := fields.mislocated(citation, chunk, quote):
-            fault = "wrong_locator", detail
+            fault = ReasonCode.WRONG_LOCATOR, detail
         if fault:
             return ProvenanceResult(
                 Provenance.FAIL, *fault, index, seen.passage, seen.unseen, other
@@ -172,18 +177,27 @@ class ProvenanceGate:
         name = self.retrieved.name(index)
         if sighting.label or sighting.runs:
             detail = details.what_was_lost(name, text, seen, quote is not None)
-            return seen, ("span_not_in_prompt", detail), ""
+            return seen, (ReasonCode.SPAN_NOT_IN_PROMPT, detail), ""
         detail = f"Chunk {name} was retrieved, but it has no place in the prompt."
-        return seen, ("not_in_prompt", detail), ""
+        return seen, (ReasonCode.NOT_IN_PROMPT, detail), ""
 
     def _misquoted(self, index: int, other: int | None, quote: Quote) -> Fault:
         name = self.retrieved.name(index)
         if other is not None:
             real = self.retrieved.name(other)
-            return "wrong_chunk", f"The quote is in chunk {real}, not in the cited chunk {name}."
+            return (
+                ReasonCode.WRONG_CHUNK,
+                f"The quote is in chunk {real}, not in the cited chunk {name}.",
+            )
         if self._answer.prompt and (where := self.context.outside(quote)):
-            return "span_outside_context", f"The quote is in no chunk; it comes from {where}."
-        return "quote_mismatch", f"The quote is not in chunk {name}, nor in any other chunk."
+            return (
+                ReasonCode.SPAN_OUTSIDE_CONTEXT,
+                f"The quote is in no chunk; it comes from {where}.",
+            )
+        return (
+            ReasonCode.QUOTE_MISMATCH,
+            f"The quote is not in chunk {name}, nor in any other chunk.",
+        )
 
     def _check_without_chunks(self, citation: Citation, quote: Quote | None) -> ProvenanceResult:
         prompt = self._answer.prompt
@@ -194,14 +208,17 @@ class ProvenanceGate:
         fault: Fault | None = None
         if not labels:
             detail = f"The id {citation.chunk_id} is not in the prompt: it was invented or dropped."
-            fault = "provenance_failed", detail
+            fault = ReasonCode.PROVENANCE_FAILED, detail
         elif quote:
             spans, round_quote = self.unlisted.find(quote, labels)
             stretch = round_quote or stretch
             if not spans and (where := self.context.outside(quote)):
-                fault = "span_outside_context", f"The quote comes from {where}."
+                fault = ReasonCode.SPAN_OUTSIDE_CONTEXT, f"The quote comes from {where}."
             elif not spans:
-                fault = "span_not_in_prompt", "The id is in the prompt, but the quote is not."
+                fault = (
+                    ReasonCode.SPAN_NOT_IN_PROMPT,
+                    "The id is in the prompt, but the quote is not.",
+                )
         if fault and prompt.truncated:
             return ProvenanceResult(Provenance.UNVERIFIED, detail=self._why_unknown(_TRUNCATED))
         passage = self.unlisted.passage(stretch) if stretch else ""
@@ -236,4 +253,6 @@ def _as_duplicate(result: ProvenanceResult, citation: Citation) -> ProvenanceRes
     else:
         same = "" if citation.quote is None else " with the same quote"
         detail = f"The claim already cites {citation.chunk_id}{same}."
-    return replace(result, verdict=Provenance.FAIL, reason="duplicate_citation", detail=detail)
+    return replace(
+        result, verdict=Provenance.FAIL, reason=ReasonCode.DUPLICATE_CITATION, detail=detail
+    )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from citations.normalise import UNSPACED
+from citations.reasons import ReasonCode
 from citations.results import ProvenanceResult
 from citations.stems import FUNCTION_WORDS, stem
 from citations.verdicts import Provenance
@@ -14,7 +15,7 @@ _TERM = re.compile(rf"(?=([{UNSPACED}]{{2}}))|(\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}
 _MOST_JOINED = 4
 _NUMBER_WEIGHT = 3
 # Of a chunk that lacks the quote, these say nothing about whether it reached the prompt.
-_LACKS_QUOTE = ("wrong_chunk", "quote_mismatch", "span_outside_context")
+_LACKS_QUOTE = (ReasonCode.WRONG_CHUNK, ReasonCode.QUOTE_MISMATCH, ReasonCode.SPAN_OUTSIDE_CONTEXT)
 
 
 def as_one(results: Sequence[ProvenanceResult], claim: str) -> ProvenanceResult:

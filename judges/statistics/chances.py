@@ -11,13 +11,17 @@ from dataclasses import dataclass, field
 from math import exp, log
 from typing import NamedTuple
 
-from citations.reasons import Gate, describe
+from citations.reasons import Gate, ReasonCode, describe
 
 OUTSIDE = "outside:"  # Starts the name of a checker whose scores may run either way.
 
 # Guesses at the share of each check's failures that are real, until decisions tell.
 _USUAL_BY_GATE = {Gate.PROVENANCE: 0.8, Gate.NUMBERS: 0.6, Gate.SUPPORT: 0.35, Gate.COVERAGE: 0.3}
-_USUAL_BY_REASON = {"no_support": 0.45, "judge_error": 0.15, "duplicate_citation": 0.1}
+_USUAL_BY_REASON = {
+    ReasonCode.NO_SUPPORT: 0.45,
+    ReasonCode.JUDGE_ERROR: 0.15,
+    ReasonCode.DUPLICATE_CITATION: 0.1,
+}
 _USUAL_SLOPE = -2.5  # Our own judges give the chance of support.
 # How far, in log odds, the surface, a reason and a slope are expected to be from those guesses.
 _SPREADS = (1.0, 1.0, 3.0)

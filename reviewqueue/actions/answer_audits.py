@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from citations.reasons import ReasonCode
 from judges.audit import PROMPT_VERSION, Audit, Brief, CitationFinding, Report, UncitedFinding
 from reviewqueue import locks
 from reviewqueue.actions import contents, entries, jobs, judging
@@ -17,7 +18,7 @@ from reviewqueue.queries.standing import Check, Cited, Standing, standing_of
 from reviewqueue.roles import Right
 
 KIND = "answer_audit"
-FLAG, BROKEN = "audit_flag", "judge_error"
+FLAG, BROKEN = ReasonCode.AUDIT_FLAG, ReasonCode.JUDGE_ERROR
 
 State = AnswerAudit.State
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from citations.reasons import Gate
+from citations.reasons import Gate, ReasonCode
 from citations.verdicts import USABLE_SUPPORT, Support
 from judges.base import Version
 from judges.statistics.judge_error import Traffic
@@ -142,7 +142,7 @@ def _flag(standing: Standing, cited: Cited, auditor: User, said: Support) -> Ent
         return None
     detail = f"In a blind audit, {auditor} found that the passage {_FINDINGS[said]}."
     _add_verdict(standing, cited, said, detail)
-    [entry] = entries.add([entries.draft(standing, cited, "audit_flag")])
+    [entry] = entries.add([entries.draft(standing, cited, ReasonCode.AUDIT_FLAG)])
     webhooks.announce_claims([standing])
     return entry
 
@@ -153,7 +153,7 @@ def _add_verdict(standing: Standing, cited: Cited, result: Support, detail: str)
         citation=cited.citation,
         gate=Check.AUDIT,
         result=result,
-        reason="" if result == Support.SKIPPED else "audit_flag",
+        reason="" if result == Support.SKIPPED else ReasonCode.AUDIT_FLAG,
         detail=detail,
         facts={"blind_audit": True},
         created_at=timezone.now(),

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping, Sequence
 
-from citations.reasons import Gate
+from citations.reasons import Gate, ReasonCode
 from citations.verdicts import USABLE_SUPPORT, Support
 from reviewqueue.models import Decision, Entry, Judgement, JudgeVersion, Outcome, Sample
 from reviewqueue.models.calibration import JudgedCitation
@@ -28,7 +28,9 @@ def add_samples(decisions: Sequence[Decision]) -> None:
 def _tells(decision: Decision) -> bool:
     if decision.repeat_of_id:
         return False
-    judge_failed_it = decision.about.gate == Gate.SUPPORT and decision.reason != "judge_error"
+    judge_failed_it = (
+        decision.about.gate == Gate.SUPPORT and decision.reason != ReasonCode.JUDGE_ERROR
+    )
     return decision.outcome == Outcome.ACCEPT or (
         decision.outcome == Outcome.REPAIR and judge_failed_it
     )

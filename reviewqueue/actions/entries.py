@@ -6,6 +6,7 @@ from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from citations.reasons import ReasonCode
 from citations.verdicts import Support
 from judges import suspects
 from judges.statistics.chances import OUTSIDE
@@ -17,7 +18,7 @@ from reviewqueue.queries.evidence import Texts
 from reviewqueue.queries.standing import Check, Cited, ClaimStanding, Standing
 
 EXCERPT_LENGTH = 1_000
-_JUDGED_ALONE = ("partial_support", "no_support")
+_JUDGED_ALONE = (ReasonCode.PARTIAL_SUPPORT, ReasonCode.NO_SUPPORT)
 _FOLLOWING_VERDICTS = (
     *("reason", "supported_together", "suspect", "suspect_detail"),
     *("repeat_key", "scorer", "score", "expected_faults"),
@@ -50,7 +51,7 @@ def _reasons(standing: Standing, claim: ClaimStanding) -> list[tuple[Cited, str]
         for cited, reason in reasons
     ):
         # Nothing failed and nothing passed, so only a person can lift the hold.
-        reasons[0] = (claim.cited[0], "unverifiable")
+        reasons[0] = (claim.cited[0], ReasonCode.UNVERIFIABLE)
     return reasons
 
 
@@ -58,14 +59,14 @@ def _queued_reason(cited: Cited) -> str:
     reason, surface = cited.reason, cited.answer.surface
     if cited.answer.is_failure:
         return reason
-    if reason == "uncited_claim" and not (surface.queues_uncited or cited.entries):
+    if reason == ReasonCode.UNCITED_CLAIM and not (surface.queues_uncited or cited.entries):
         return ""
     left_out = not (surface.queue_supported_together or cited.answer.may_be_held)
     return "" if left_out and reason in _JUDGED_ALONE and cited.supported_together else reason
 
 
 def _update(entry: Entry, standing: Standing, cited: Cited, reason: str) -> None:
-    if entry.reason == "audit_flag" and not cited.answer.is_failure:
+    if entry.reason == ReasonCode.AUDIT_FLAG and not cited.answer.is_failure:
         return  # The gates missed it, so they cannot clear it.
     flag = cited.latest(Check.AUDIT)  # It opened no entry while this one stood.
     reason = (

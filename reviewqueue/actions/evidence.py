@@ -8,7 +8,7 @@ from typing import Any
 
 from citations import gates, normalise, records
 from citations.misreadings import Signs
-from citations.reasons import Gate, describe
+from citations.reasons import Gate, ReasonCode, describe
 from citations.results import CheckedCitation
 from citations.verdicts import Provenance, Support
 from reviewqueue import keys
@@ -94,7 +94,7 @@ def numbers_verdict(answer: Answer, citation: Citation, missing: Sequence[str]) 
         citation_id=citation.pk,
         gate=Check.NUMBERS,
         result=Provenance.FAIL,
-        reason="number_mismatch",
+        reason=ReasonCode.NUMBER_MISMATCH,
         detail=gates.numbers_detail(missing),
         facts={"missing": list(missing)},
     )
@@ -263,7 +263,7 @@ class _Rows:
             verdict = unsaved(Verdict, gate=Check.PROVENANCE, result=imported.provenance, **shared)
             if imported.provenance == Provenance.FAIL:
                 is_named = describe(imported.reason).gate == Gate.PROVENANCE
-                verdict.reason = imported.reason if is_named else "provenance_failed"
+                verdict.reason = imported.reason if is_named else ReasonCode.PROVENANCE_FAILED
             yield verdict
         was_judged = imported.judge or imported.judge_answer or imported.score is not None
         if was_judged or imported.support != Support.SKIPPED:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 from xml.sax.saxutils import escape
 
+from citations.reasons import ReasonCode
 from reviewqueue.example.content import CHECKED_OUTSIDE, Chunk, Failure, OutsideChecker, Sentence
 from reviewqueue.example.traffic import Exchange
 
@@ -12,10 +13,10 @@ Record = dict[str, Any]
 _INVENTED_RANK = 7
 _LOGGED_OF_A_CUT_PROMPT = 300
 _SUPPORT_OF_REASON = {
-    "partial_support": "partial",
-    "no_support": "no",
-    "number_mismatch": "no",
-    "judge_error": "error",
+    ReasonCode.PARTIAL_SUPPORT: "partial",
+    ReasonCode.NO_SUPPORT: "no",
+    ReasonCode.NUMBER_MISMATCH: "no",
+    ReasonCode.JUDGE_ERROR: "error",
 }
 
 

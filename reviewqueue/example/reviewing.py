@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from citations.reasons import Gate
+from citations.reasons import Gate, ReasonCode
 from citations.verdicts import Support
 from reviewqueue.actions import blind_audits, decisions, judges
 from reviewqueue.choices import Choice
@@ -25,8 +25,10 @@ _DAYS_PUT_OFF = 5
 _MOST_ROUNDS = 150
 _WORDS_COMPARED = 60  # An entry has only the start of a long claim.
 _ACCEPTED_BECAUSE = {
-    "wrong_locator": "The printed handbook counts its cover, so this is the page that staff see.",
-    "unverifiable": "The log was cut short, but the quote is in the handbook.",
+    ReasonCode.WRONG_LOCATOR: (
+        "The printed handbook counts its cover, so this is the page that staff see."
+    ),
+    ReasonCode.UNVERIFIABLE: "The log was cut short, but the quote is in the handbook.",
 }
 
 
@@ -92,12 +94,18 @@ class Team:
 
     def choice_for(self, entry: Entry) -> Choice | None:
         """None leaves the entry alone."""
-        if entry.reason in ("span_not_in_prompt", "duplicate_citation", "audit_flag"):
+        if entry.reason in (
+            ReasonCode.SPAN_NOT_IN_PROMPT,
+            ReasonCode.DUPLICATE_CITATION,
+            ReasonCode.AUDIT_FLAG,
+        ):
             return None
         sentence = self.truth(entry.request_id, entry.excerpt).sentence
         if entry.reason in _ACCEPTED_BECAUSE:
             return Choice(Outcome.ACCEPT, note=_ACCEPTED_BECAUSE[entry.reason])
-        cause = self.causes.get("stale" if entry.reason == "stale_version" else sentence.cause)
+        cause = self.causes.get(
+            "stale" if entry.reason == ReasonCode.STALE_VERSION else sentence.cause
+        )
         if cause and not sentence.replace:
             return Choice(Outcome.ESCALATE, note=sentence.note, cause=cause.pk)
         if sentence.truth == Support.YES:
@@ -127,7 +135,7 @@ class Team:
                 blind_audits.label(draw, auditor, said)
 
     def audit_until_a_false_pass(self, surface: Surface) -> None:
-        flags = _open_entries().filter(reason="audit_flag")
+        flags = _open_entries().filter(reason=ReasonCode.AUDIT_FLAG)
         for _ in range(_MOST_ROUNDS):
             if not flags.exists():
                 self.audit(surface, len(self.reviewers))
@@ -146,10 +154,14 @@ class Team:
 
 def _for_a_sound_claim(entry: Entry, sentence: Sentence) -> Choice:
     """The claim is right. Either the check was too strict, or only the citation is broken."""
-    if entry.reason in ("fabricated_source", "wrong_chunk"):
+    if entry.reason in (ReasonCode.FABRICATED_SOURCE, ReasonCode.WRONG_CHUNK):
         chunk = sentence.citations[0].chunk_id
         return Choice(Outcome.REPAIR, repair=Repair.REPLACE, chunk=chunk, cause=entry.cause_id)
-    if entry.reason in ("malformed_citation", "provenance_failed", "not_in_prompt"):
+    if entry.reason in (
+        ReasonCode.MALFORMED_CITATION,
+        ReasonCode.PROVENANCE_FAILED,
+        ReasonCode.NOT_IN_PROMPT,
+    ):
         return Choice(Outcome.REPAIR, repair=Repair.UNCITE)
     return Choice(Outcome.ACCEPT, note=sentence.note)
 

@@ -14,7 +14,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from citations.formats import read_records
-from citations.reasons import REASONS, Family
+from citations.reasons import REASONS, Family, ReasonCode
 from citations.records import Feedback, Rating
 from reviewqueue.actions import (
     accounts,
@@ -108,7 +108,9 @@ class Story:
             for name, policy in _POLICIES.items()
         }
         owned = [code for code, reason in REASONS.items() if reason.family != Family.OTHER]
-        surfaces.set_reason_owners(dict.fromkeys([*owned, "stale_version"], self.owner), self.admin)
+        surfaces.set_reason_owners(
+            dict.fromkeys([*owned, ReasonCode.STALE_VERSION], self.owner), self.admin
+        )
 
     def play(self, day: int) -> None:
         self._send_answers(day)
@@ -141,14 +143,16 @@ class Story:
         text = "A claim about pay or a deadline is supported only if the passage gives that figure."
         guidelines.write(self.surfaces["hr-assistant"], "", text, self.owner)
         still_open = Entry.objects.filter(state=Entry.State.OPEN).order_by("-pk")
-        unsupported = still_open.filter(reason="no_support", surface=self.surfaces["support-bot"])
+        unsupported = still_open.filter(
+            reason=ReasonCode.NO_SUPPORT, surface=self.surfaces["support-bot"]
+        )
         for entry in unsupported[:1]:
             complaint = Feedback(Rating.DOWN, "The help page that it links to does not say this.")
             feedback.give(entry.request_id, complaint, self.admin, entry.surface)
-        unsure = still_open.filter(pk__in=still_open.filter(reason="partial_support")[:1])
+        unsure = still_open.filter(pk__in=still_open.filter(reason=ReasonCode.PARTIAL_SUPPORT)[:1])
         assignments.assign(unsure, second, first, "Is the last part implied by the passage?")
         theirs = Decision.objects.filter(reviewer=second, entry__decision=F("pk")).single()
-        second_looks.ask(theirs.filter(reason="no_support").latest("pk"), second)
+        second_looks.ask(theirs.filter(reason=ReasonCode.NO_SUPPORT).latest("pk"), second)
 
     def _send_answers(self, day: int) -> None:
         records = []
@@ -192,12 +196,14 @@ class Story:
 
     def _accept_doubled_markers(self) -> None:
         choice = Choice(Outcome.ACCEPT, note="The chat window shows a doubled marker only once.")
-        doubled = Entry.objects.filter(reason="duplicate_citation")
+        doubled = Entry.objects.filter(reason=ReasonCode.DUPLICATE_CITATION)
         bulk.decide_all(doubled, self.team.reviewers[0], choice)
 
     def _accept_by_mistake(self) -> None:
         reviewer = self.team.reviewers[1]
-        entry = Entry.objects.filter(state=Entry.State.OPEN, reason="no_support").latest("pk")
+        entry = Entry.objects.filter(state=Entry.State.OPEN, reason=ReasonCode.NO_SUPPORT).latest(
+            "pk"
+        )
         if decision := self.team.decide(entry, reviewer, Choice(Outcome.ACCEPT)):
             self.clock.spend(10)
             undo.undo(decision, reviewer)

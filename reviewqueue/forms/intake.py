@@ -13,6 +13,29 @@ from reviewqueue.forms.reading import CitationsForm
 
 _AS_METADATA = "-"
 _ORDERS = {"": None, "day": True, "month": False}
+_ENCODINGS = {
+    "": "Detect it",
+    "utf-8": "UTF-8",
+    "windows-1252": "Western (Windows-1252)",
+    "mac-roman": "Western (Mac)",
+    "cp850": "Western (DOS)",
+    "windows-1250": "Central European (Windows-1250)",
+    "iso-8859-2": "Central European (ISO 8859-2)",
+    "windows-1257": "Baltic (Windows-1257)",
+    "windows-1254": "Turkish (Windows-1254)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "windows-1253": "Greek (Windows-1253)",
+    "windows-1255": "Hebrew (Windows-1255)",
+    "windows-1256": "Arabic (Windows-1256)",
+    "windows-1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift JIS)",
+    "euc-jp": "Japanese (EUC-JP)",
+    "gb18030": "Chinese, simplified (GB 18030)",
+    "big5": "Chinese, traditional (Big5)",
+    "cp949": "Korean (Windows-949)",
+}
 
 
 class UploadForm(forms.Form):
@@ -47,6 +70,10 @@ class ReadingForm(CitationsForm):
         choices={"": "Choose…", "day": "Day first", "month": "Month first"},
     )
 
+    encoding = forms.ChoiceField(
+        required=False, choices=_ENCODINGS, help_text="Choose it if letters above look wrong."
+    )
+
     def __init__(self, understood: Preview, *args: Any) -> None:
         super().__init__(*args)
         self.understood = understood.headers
@@ -62,12 +89,19 @@ class ReadingForm(CitationsForm):
                 initial=field or _AS_METADATA,
             )
 
+    @staticmethod
+    def encoding_in(data: Mapping[str, Any]) -> str:
+        """The headers depend on the encoding, so it is needed before the form can be built."""
+        chosen: str = data.get("encoding", "")
+        return chosen if chosen in _ENCODINGS else ""
+
     @classmethod
     def filled_in(cls, understood: Preview, options: Mapping[str, Any]) -> "ReadingForm":
         """As it would be posted to give these `options`."""
         chosen = understood.headers | options.get("columns", {})
         data = {
             "surface": options.get("surface", ""),
+            "encoding": options.get("encoding", ""),
             "order": next(word for word, it in _ORDERS.items() if it == options.get("day_first")),
             **options.get("reading", {}),
         }
@@ -93,6 +127,7 @@ class ReadingForm(CitationsForm):
         }
         return {
             "surface": given.get("surface", ""),
+            "encoding": given.get("encoding", ""),
             "day_first": _ORDERS[given.get("order", "")],
             "columns": {header: f for header, f in chosen.items() if f != self.understood[header]},
             "reading": {name: given[name] for name in SETTINGS if given.get(name)},

@@ -7,7 +7,7 @@ from typing import Any
 from celery.signals import worker_process_shutdown, worker_ready, worker_shutdown
 from django.db import connection
 
-from reviewqueue import wakeups
+from reviewqueue import lanes, wakeups
 from reviewqueue.actions import jobs, judges
 from reviewqueue.celery import app
 from reviewqueue.jobs import threads
@@ -31,7 +31,7 @@ def _serve_prompt_lanes() -> None:
     """A slow judge or a long import can hold every process of the pool for minutes. So each also
     gives a thread to the lanes that somebody waits for, if its worker takes from their queues."""
     taken = app.amqp.queues.consume_from
-    counts = {lane: 1 for lane in _PROMPT_LANES if wakeups.queue_of(lane) in taken}
+    counts = {lane: 1 for lane in _PROMPT_LANES if lanes.queue_of(lane) in taken}
     _until_shutdown.enter_context(threads.serving(counts))
 
 

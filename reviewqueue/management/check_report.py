@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from django.core.management.color import Style
 
 from citations.gates import INCOMPLETE
-from citations.reasons import describe
+from citations.reasons import ReasonCode, describe
 from citations.verdicts import Provenance, Support
 from judges.checking import Row
 from reviewqueue.management.offline import counted, one_line, wrapped
@@ -32,7 +32,7 @@ def standing(row: Row) -> str:
     if row["provenance"] is None:
         return UNCITED
     if row["reason"]:
-        return ERROR if row["reason"] == "judge_error" else FAILED
+        return ERROR if row["reason"] == ReasonCode.JUDGE_ERROR else FAILED
     if row["support"] == Support.SKIPPED and INCOMPLETE in row["detail"]:
         return CUT
     if row["support"] != Support.YES:

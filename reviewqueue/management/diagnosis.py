@@ -17,7 +17,7 @@ from django.utils.timesince import timesince
 
 import judges
 from judges.base import JudgeError
-from reviewqueue import checks, wakeups
+from reviewqueue import checks, lanes
 from reviewqueue.errors import RefusedError
 from reviewqueue.management import database
 from reviewqueue.models import Job, JudgeState
@@ -181,6 +181,6 @@ def _workers() -> Finding:
     except (OperationalError, OSError) as error:
         return Finding(Level.FAILED, "broker", f"It does not answer: {error}")
     served = {queue["name"] for queues in workers.values() for queue in queues}
-    if unserved := [name for name in map(wakeups.queue_of, wakeups.LANES) if name not in served]:
+    if unserved := [name for name in map(lanes.queue_of, lanes.LANES) if name not in served]:
         return Finding(Level.FAILED, "workers", f"No worker takes from {', '.join(unserved)}.")
     return Finding(Level.OK, "workers", f"{len(workers)} running, and every queue has one.")

@@ -34,6 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="HEADER=FIELD",
         help="read a column as this field",
     )
+    parser.add_argument(
+        "--encoding", default="", help="such as windows-1250, where detection gets it wrong"
+    )
     order = parser.add_mutually_exclusive_group()
     order.add_argument(
         "--day-first", action="store_true", default=None, help="03/04/2026 is the 3rd of April"
@@ -66,6 +69,7 @@ def options_of(arguments: Mapping[str, Any], stateless: bool = False) -> Options
     options = read_options(
         surface=arguments["surface"],
         day_first=arguments["day_first"],
+        encoding=arguments.get("encoding", ""),
         columns=dict(arguments["column"]),
         total="none",
         reading=reading.chosen(arguments),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import prefetch_related_objects
 
 from citations import gates, repairs
+from citations.reasons import ReasonCode
 from reviewqueue.models import Decision, Entry, Outcome
 from reviewqueue.models.own_reasons import describe
 from reviewqueue.queries.repairs import Draft
@@ -88,7 +89,9 @@ def _fault(claim: ClaimStatus) -> str:
     if claim.status not in FAILED:
         return ""
     # A judge's error is nothing that the model could mend.
-    failed = [c for c in claim.citations if c.status in FAILED and c.reason != "judge_error"]
+    failed = [
+        c for c in claim.citations if c.status in FAILED and c.reason != ReasonCode.JUDGE_ERROR
+    ]
     if not failed:
         return ""
     faults = " ".join(dict.fromkeys(map(_citation_fault, failed)))

@@ -9,7 +9,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from pydantic import BaseModel, Field, ValidationError
 
-from citations.reasons import Gate, describe
+from citations.reasons import Gate, ReasonCode, describe
 from judges import support
 from judges.base import Pair
 from judges.statistics import clustered
@@ -139,7 +139,9 @@ class Overturned(NamedTuple):
 def overturn_rates(surface: Surface) -> list[Overturned]:
     """Per check, the entries accepted out of those decided one by one. An error is no failure."""
     decided = Decision.objects.filter(surface=surface).single().standing()
-    by_answer = decided.exclude(reason="judge_error").values_list("reason", "entry__request_key")
+    by_answer = decided.exclude(reason=ReasonCode.JUDGE_ERROR).values_list(
+        "reason", "entry__request_key"
+    )
     counts: dict[Gate, dict[int, tuple[int, int]]] = defaultdict(dict)
     for reason, answer, accepted, entries in by_answer.annotate(
         accepted=Count("pk", filter=Q(outcome=Outcome.ACCEPT)),

@@ -9,7 +9,7 @@ from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet,
 from django.http import Http404
 from django.utils import timezone
 
-from citations.reasons import Family
+from citations.reasons import Family, ReasonCode
 from reviewqueue import keys
 from reviewqueue.choices import NewCause
 from reviewqueue.models import Cause, Decision, Entry, Surface, Suspect, User
@@ -36,15 +36,15 @@ _SUSPECTED: dict[str, str] = {
     Suspect.STALE_INDEX: "Stale index",
 }
 _KIND_OF_REASON: dict[str, str] = {
-    "not_in_prompt": Cause.Kind.TRUNCATION,
-    "span_not_in_prompt": Cause.Kind.TRUNCATION,
-    "stale_version": Cause.Kind.STALE_INDEX,
-    "malformed_citation": Cause.Kind.PARSING,
-    "wrong_locator": Cause.Kind.PARSING,
-    "judge_error": Cause.Kind.JUDGE,
-    "uncited_claim": Cause.Kind.GENERATION,
-    "duplicate_citation": Cause.Kind.GENERATION,
-    "span_outside_context": Cause.Kind.GENERATION,
+    ReasonCode.NOT_IN_PROMPT: Cause.Kind.TRUNCATION,
+    ReasonCode.SPAN_NOT_IN_PROMPT: Cause.Kind.TRUNCATION,
+    ReasonCode.STALE_VERSION: Cause.Kind.STALE_INDEX,
+    ReasonCode.MALFORMED_CITATION: Cause.Kind.PARSING,
+    ReasonCode.WRONG_LOCATOR: Cause.Kind.PARSING,
+    ReasonCode.JUDGE_ERROR: Cause.Kind.JUDGE,
+    ReasonCode.UNCITED_CLAIM: Cause.Kind.GENERATION,
+    ReasonCode.DUPLICATE_CITATION: Cause.Kind.GENERATION,
+    ReasonCode.SPAN_OUTSIDE_CONTEXT: Cause.Kind.GENERATION,
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Case, Count, Exists, Min, OuterRef, Q, Value, When
 from django.db.models.functions import Coalesce, NullIf
 
-from citations.reasons import Gate
+from citations.reasons import Gate, ReasonCode
 from citations.records import Kind
 from judges.statistics.contrasts import LEAST_ANSWERS, PLACES, Row
 from judges.statistics.proposals import SETUP, Evidence
@@ -18,7 +18,11 @@ from reviewqueue.models.fields import ExactText
 
 SAMPLE = 3_000  # This many of the latest records, and as many drawn from all of them.
 _MOST_PLACES = 200
-_INVENTED = ("fabricated_source", "provenance_failed", "malformed_citation")
+_INVENTED = (
+    ReasonCode.FABRICATED_SOURCE,
+    ReasonCode.PROVENANCE_FAILED,
+    ReasonCode.MALFORMED_CITATION,
+)
 _RARE = "\x1f"  # Stands for every source or chunk with too few failures to matter.
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from citations.reasons import REASONS, Gate
+from citations.reasons import REASONS, Gate, ReasonCode
 from judges.base import Version
 from judges.thresholds import EVEN_ODDS
 from reviewqueue.models import Entry, Repair, Sample, Surface, Verdict
@@ -39,7 +39,9 @@ def queue_effect(surface: Surface, version: Version) -> QueueEffect:
     passes = Q(score__gte=version.thresholds.yes if version.thresholds else EVEN_ODDS)
     still_open = Entry.objects.filter(citation=OuterRef("citation"), state__in=Entry.UNDECIDED)
     only_the_judges = still_open.filter(
-        state=Entry.State.OPEN, reason__in=("partial_support", "no_support"), twin=None
+        state=Entry.State.OPEN,
+        reason__in=(ReasonCode.PARTIAL_SUPPORT, ReasonCode.NO_SUPPORT),
+        twin=None,
     )
     flagged = Verdict.objects.filter(citation=OuterRef("citation"), gate=Verdict.Check.AUDIT)
     closing = stale.filter(is_scored, passes, Exists(only_the_judges), ~Exists(flagged))

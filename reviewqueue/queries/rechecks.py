@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from citations import gates
 from citations.numbers import missing_numbers
 from citations.provenance import ProvenanceGate, several
+from citations.reasons import ReasonCode
 from citations.results import ProvenanceResult
 from citations.verdicts import Provenance, Support
 from judges import support
@@ -38,7 +39,7 @@ class Recheck:
     @property
     def result(self) -> str:
         if self.missing_numbers:
-            return "number_mismatch"
+            return ReasonCode.NUMBER_MISMATCH
         return (
             self.judgement.support if self.judgement and not self.is_inconclusive else "unchecked"
         )

@@ -9,6 +9,7 @@ from django.db.models import F
 
 from citations import records
 from citations.claims import split_claims
+from citations.reasons import ReasonCode
 from judges.cases import CASE_COLUMNS, FAIL, PASS
 from reviewqueue.models import Decision, Outcome, User
 from reviewqueue.queries.evidence import Texts, record_of, texts_in_turn
@@ -19,7 +20,7 @@ from reviewqueue.queries.standing import Cited, Standing, standings_of
 
 REGRESSION_COLUMNS = CASE_COLUMNS
 
-_NEVER_CAUGHT = ("audit_flag", "judge_error")
+_NEVER_CAUGHT = (ReasonCode.AUDIT_FLAG, ReasonCode.JUDGE_ERROR)
 
 
 def regression_rows(user: User) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from citations import explain, wording
-from citations.reasons import Gate
+from citations.reasons import Gate, ReasonCode
 from citations.records import Span
 from reviewqueue.highlights import Marks, marked
 from reviewqueue.models import Chunk, Entry, Feedback, Verdict
@@ -142,7 +142,7 @@ class Review:
 
     @cached_property
     def diff(self) -> explain.QuoteDiff | None:
-        stands_elsewhere = self.other_chunk or self.entry.reason == "span_outside_context"
+        stands_elsewhere = self.other_chunk or self.entry.reason == ReasonCode.SPAN_OUTSIDE_CONTEXT
         if not self.quote_text or self._quote_spans or self._quote_in_heading or stands_elsewhere:
             return None
         return explain.diff_quote(self.quote_text, self.passage_text)
@@ -156,7 +156,7 @@ class Review:
     @property
     def question(self) -> str:
         """With the quote marked, when the model took it from here."""
-        text, is_source = self.answer.question, self.entry.reason == "span_outside_context"
+        text, is_source = self.answer.question, self.entry.reason == ReasonCode.SPAN_OUTSIDE_CONTEXT
         spans = explain.find_quote(self.quote_text, text) if is_source and self.quote_text else ()
         return marked(text, {"quoted": spans}, _LONGEST_QUESTION)
 

@@ -9,7 +9,7 @@ from itertools import chain
 from django.db.models import Min
 
 from citations import gates
-from citations.reasons import Gate
+from citations.reasons import Gate, ReasonCode
 from citations.verdicts import Provenance, Support
 from judges.support import Passage
 from reviewqueue import keys
@@ -134,7 +134,7 @@ class Cited:
         if self.answer.is_failure and as_imported:
             return self.answer.imported_reason
         if not self.citation:
-            return "uncited_claim"
+            return ReasonCode.UNCITED_CLAIM
         provenance = self.latest(Check.PROVENANCE)
         stopped_by = provenance.reason if provenance and self.is_stopped else ""
         return gates.reason_for(stopped_by, self.missing_numbers, self.support) or ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from citations.reasons import Gate, describe
+from citations.reasons import Gate, ReasonCode, describe
 from citations.verdicts import Provenance, Support
 from reviewqueue.models import Claim, Decision, Entry, Repair
 from reviewqueue.queries import answer_audits
@@ -29,7 +29,7 @@ class Status(StrEnum):
 CLEARED = (Status.SUPPORTED, Status.REPAIRED, Status.ACCEPTED)
 FAILED = (Status.UNSUPPORTED, Status.INSUFFICIENT_EVIDENCE, Status.VALIDATION_ERROR)
 
-_FLAG = "audit_flag"
+_FLAG = ReasonCode.AUDIT_FLAG
 _UNRESOLVED = (*Entry.UNDECIDED, Entry.State.ESCALATED)
 # Accepting one of these says nothing about whether the passage supports the claim.
 _NOT_ABOUT_SUPPORT = (Gate.PROVENANCE, Gate.AUDIT)
@@ -54,7 +54,7 @@ class CitationStatus:
         queued = (
             entry.reason
             for entry in self.unresolved
-            if entry.twin_id or entry.reason in (_FLAG, "unverifiable")
+            if entry.twin_id or entry.reason in (_FLAG, ReasonCode.UNVERIFIABLE)
         )
         return self.cited.reason or next(queued, "")
 
@@ -84,11 +84,11 @@ class CitationStatus:
 
     def _as_checked(self) -> Status:
         cited = self.cited
-        if self.reason == "uncited_claim":
+        if self.reason == ReasonCode.UNCITED_CLAIM:
             return Status.INSUFFICIENT_EVIDENCE
-        if self.reason and self.reason != "unverifiable":
+        if self.reason and self.reason != ReasonCode.UNVERIFIABLE:
             is_misplaced = cited.is_stopped or describe(self.reason).gate == Gate.PROVENANCE
-            is_invalid = is_misplaced or self.reason == "judge_error"
+            is_invalid = is_misplaced or self.reason == ReasonCode.JUDGE_ERROR
             return Status.VALIDATION_ERROR if is_invalid else Status.UNSUPPORTED
         if cited.support == Support.YES:
             passed = cited.provenance == Provenance.PASS and not self.reason

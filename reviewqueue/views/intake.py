@@ -62,7 +62,8 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
 
 
 def _preview(request: Request, upload: Upload) -> HttpResponse:
-    understood = preview_of(upload)
+    encoding = ReadingForm.encoding_in(request.POST or upload.options)
+    understood = preview_of(upload, encoding=encoding)
     earlier = None if request.POST or upload.options else corrected_by(upload, understood.headers)
     form = (
         ReadingForm(understood, request.POST)

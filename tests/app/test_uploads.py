@@ -211,3 +211,18 @@ def test_every_way_in_refuses_binary_and_knows_a_backup(
         done = run(capsys, "import", tmp_path / "file")
         assert (done.status, said in done.err) == (2, True)
     assert not Answer.objects.exists()
+
+
+def test_the_encoding_can_be_named_in_the_preview_and_on_the_command_line(
+    client, upload, capsys, tmp_path
+):
+    data = "claim,reason\nGrößer – später,no_support\n".encode("mac-roman")
+    sent = upload(data, "mac.csv")
+    looked = client.post(sent.get_absolute_url(), {"encoding": "mac-roman", "look": ""})
+    assert "Größer – später" in looked.text
+    start(client, sent, encoding="mac-roman")
+    run_jobs()
+    assert Entry.objects.get().excerpt == "Größer – später"
+    (tmp_path / "mac.csv").write_bytes(data)
+    run(capsys, "import", str(tmp_path / "mac.csv"), "--encoding", "mac-roman")
+    assert Entry.objects.count() == 1

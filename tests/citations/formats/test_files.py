@@ -133,6 +133,13 @@ def test_windows_1252_is_noticed_however_late_it_shows():
     ("encoding", "claim"),
     [
         ("cp1251", "Возврат денег занимает десять дней"),
+        ("cp1250", "Zwrot pieniędzy trwa dziesięć dni roboczych."),
+        ("cp1254", "İade işlemi on gün sürer; lütfen bekleyiniz ağabey."),
+        ("cp1253", "Η επιστροφή διαρκεί δέκα ημέρες."),
+        ("cp1252", "Il rimborso è già stato più lento."),
+        ("cp1252", "£5 fee"),
+        ("gb18030", "退款需要十个工作日，请耐心等待。"),
+        ("cp949", "환불은 열흘이 걸립니다. 양해 바랍니다."),
         ("cp932", "返金には十日かかります。ご了承ください。"),
     ],
 )
@@ -261,3 +268,22 @@ def test_memory_does_not_grow_with_the_file(format):
         tracemalloc.stop()
     assert count == 500
     assert peak < 4_000_000  # The text is over 12 MB.
+
+
+def test_one_foreign_row_among_english_ones_tells_the_encoding():
+    polish = "Zwrot pieniędzy trwa dziesięć dni roboczych."
+    rows = ["Refunds take ten days to reach the account"] * 300 + [polish]
+    data = ("claim,reason\n" + "".join(f"{row},x\n" for row in rows)).encode("cp1250")
+    assert outline(read(data))[-1] == polish
+
+
+def test_a_formula_whose_result_is_empty_text_is_an_empty_cell():
+    book, saved, edited = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active.append(["claim", "reason", "prompt"])
+    book.active.append(["A", "x", '=IF(E2="","",E2)'])
+    book.save(saved)
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(edited, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b'<c r="C2"', b'<c r="C2" t="str"'))
+    [found] = read(edited.getvalue())
+    assert found.answer.prompt is None
