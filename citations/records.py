@@ -37,7 +37,7 @@ class Reading:
     marker_form: str = ""
 
     def over(self, weaker: "Reading") -> "Reading":
-        """These settings, with those that were not made taken from `weaker`."""
+        """Return these settings, with the unset ones taken from `weaker`."""
         return Reading(
             self.citation_scope or weaker.citation_scope,
             weaker.markers_from if self.markers_from is None else self.markers_from,

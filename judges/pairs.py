@@ -69,7 +69,7 @@ def read_pairs(
 
 
 def about_the_judge(rows: Sequence[Labelled]) -> list[Labelled]:
-    """Of exported samples, those that the pages compare on. Any other pair is kept."""
+    """Keep the exported samples that the pages compare judges on, and every other pair."""
     counted = [
         row for row in rows if row.gate == Gate.SUPPORT and not (row.bulk or row.second_opinion)
     ]

@@ -48,7 +48,7 @@ def from_reason(reason: str) -> Suspicion:
 def probes(
     claim: str, cited: int, chunks: Sequence[Chunk], also_cited: Collection[int], limit: int
 ) -> list[Probe]:
-    """At most `limit` questions: the chunk with a neighbour, then the likeliest other chunks."""
+    """Plan up to `limit` questions: the chunk with a neighbour, then the likeliest others."""
 
     def missing_text(probe: Probe) -> int:
         return sum(end - start for start, end in lacking(claim, probe.pair.passage))

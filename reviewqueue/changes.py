@@ -33,7 +33,7 @@ def between(before: Description, after: Description) -> list[Change]:
 
 
 def told(subject: str, changes: Iterable[Change]) -> str:
-    """One line for each change. It also reads as one sentence where line breaks are dropped."""
+    """Describe each change on a line. It still reads well where line breaks are dropped."""
     return f"Changed {keys.fold(subject)}:\n" + ";\n".join(map(str, changes))
 
 

@@ -37,5 +37,5 @@ def _single_sign_on() -> dict[str, str]:
 
 
 def in_words() -> str:
-    """Empty when the settings can be used."""
+    """Describe what is wrong with the settings, or return blank if they can be used."""
     return " ".join(f"{problem.msg} {problem.hint}" for problem in check_environment())

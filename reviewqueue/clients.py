@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 
 def address(request: HttpRequest) -> str | None:
-    """Each proxy adds its peer to the end of the header. What stands before that is hearsay."""
+    """Return the client's address, trusting only what our own proxies added to the header."""
     hops = request.headers.get("X-Forwarded-For", "").split(",")
     forwarded = hops[-settings.PROXIES] if 0 < settings.PROXIES <= len(hops) else ""
     return _parsed(forwarded.strip()) or _parsed(request.META.get("REMOTE_ADDR", ""))

@@ -22,7 +22,7 @@ _MOST_PAIRS = 250_000  # Of words. Beyond this, all between the first change and
 
 
 def window_round(focus: Span | None, length: int, size: int) -> Span:
-    """At most `size` characters that show the start of `focus`."""
+    """Choose at most `size` characters that show the start of `focus`."""
     start = max(0, min((focus.start if focus else 0) - size // 3, length - size))
     return Span(start, min(length, start + size))
 

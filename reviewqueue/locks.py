@@ -15,7 +15,7 @@ def lock_requests(request_keys: Iterable[int]) -> None:
 
 
 def try_request(request_key: int) -> bool:
-    """As `lock_requests`, unless that would wait. For PostgreSQL alone."""
+    """Lock one request unless that would wait. Only PostgreSQL can."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT pg_try_advisory_xact_lock(%s, %s)", [_REQUESTS, request_key % _STRIPES]

@@ -42,7 +42,7 @@ class PrivateFormatter(logging.Formatter):
 
 
 def keep_private(logger: logging.Logger) -> None:
-    """For the handlers that Celery and gunicorn make for themselves."""
+    """Keep evidence out of the log handlers that Celery and gunicorn make for themselves."""
     for handler in logger.handlers:
         handler.setFormatter(PrivateFormatter())
 

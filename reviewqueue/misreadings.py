@@ -41,7 +41,7 @@ class SurfaceSigns:
         return sum(signs.without_citation for signs in self.by_surface.values())
 
     def hints(self) -> list[tuple[str, Hint]]:
-        """Each with its surface, the busiest surfaces first."""
+        """List each hint with its surface, the busiest surfaces first."""
         busiest = sorted(self.by_surface.items(), key=lambda item: -item[1].answers)
         return [(name, hint) for name, signs in busiest for hint in signs.hints()][:_MOST_HINTS]
 

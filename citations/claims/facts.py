@@ -73,7 +73,7 @@ _LONGEST_READ = 1000
 
 
 def word_count(text: str) -> int:
-    """In scripts without spaces, two characters count as a word."""
+    """Count the words. In scripts without spaces, two characters count as one."""
     return len(re.findall(r"\w\S*", _UNSPACED.sub(" ", text))) + len(_UNSPACED.findall(text)) // 2
 
 

@@ -50,7 +50,7 @@ class Wording:
 
     @classmethod
     def with_markers_at(cls, text: str, spans: Sequence[Span]) -> "Wording":
-        """For an answer whose provider says where its markers stand."""
+        """Read the wording of an answer whose provider says where its markers are."""
         markers = [Marker(at, (), words=at if is_prose(text[slice(*at)]) else None) for at in spans]
         prose, _ = read_markers(text, Handles())
         return cls(prose, [it for it in markers if prose.text[slice(*it.span)].strip()])

@@ -33,7 +33,7 @@ _WINDOW = 4000
 
 
 def boundaries(text: str) -> list[int]:
-    """Where each sentence of a plain paragraph starts, and where the last one ends."""
+    """Return where each sentence of a plain paragraph starts, and where the last ends."""
     text = _UNSAFE.sub("x", text)
     if not text.isascii():
         text = _OTHER_STOP.sub("。", text)

@@ -44,7 +44,7 @@ def dropped_from_record(record: dict[str, Any], columns: Mapping[str, str]) -> d
 
 
 def dropped_from_text(text: str) -> str:
-    """For a record too broken to parse."""
+    """Remove credentials from a record that is too broken to parse."""
     return _URL_SECRET.sub("", _SECRET_PAIR.sub(r"\1", text)) if "request" in text else text
 
 

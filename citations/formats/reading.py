@@ -89,7 +89,7 @@ def refused_line(place: str, field: str, message: str, raw: Mapping[str, Any] | 
 
 
 def with_day_order(items: Iterator[Item], options: Options) -> Iterator[tuple[Item, Options]]:
-    """Each item with the options to read it by: one 25/03/2026 settles 03/04/2026 too."""
+    """Pair each item with its options, since one 25/03/2026 settles 03/04/2026 too."""
     if options.day_first is not None:
         yield from ((item, options) for item in items)
         return

@@ -37,7 +37,7 @@ def blocks_of(stream: Readable, options: Options) -> Iterator[bytes]:
 
 
 def peek(blocks: Iterator[AnyStr], empty: AnyStr, size: int) -> tuple[AnyStr, Iterator[AnyStr]]:
-    """At least `size` of the beginning, if there is that much, and all the blocks again."""
+    """Return at least `size` of the beginning, if it exists, and all the blocks again."""
     seen: list[AnyStr] = []
     try:
         for block in blocks:

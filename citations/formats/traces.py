@@ -109,7 +109,7 @@ class Traces:
             self._parts[trace_id][packed] = len(own), weight
 
     def lines(self) -> Iterator[bytes]:
-        """One file with all that is held."""
+        """Write all the waiting spans as the lines of one file."""
         for parts in self._parts.values():
             yield from (json_line({STEPS_KEY: as_json(unpack([part]))}) for part in parts)
 

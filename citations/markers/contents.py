@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
 
 def read_items(body: str, handles: Handles) -> list[Item]:
-    """Each name of a list. A name may hold commas, so the longest that is known wins."""
+    """Split a list into names. A name may hold commas, so the longest known one wins."""
     body = _EMPHASIS.sub("", body)
     if whole := handles.find(body):
         return [Item(body, "", whole)]

@@ -65,7 +65,7 @@ def read_markers(answer: str, handles: Handles) -> tuple[Prose, list[Marker]]:
 
 
 def within(markers: Sequence[Marker], span: Span) -> Sequence[Marker]:
-    """Those of some ordered markers that start inside a span."""
+    """Return the markers that start inside the span. They must be in order."""
     first, last = (bisect_left(markers, at, key=lambda it: it.span.start) for at in span)
     return markers[first:last]
 

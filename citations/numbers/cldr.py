@@ -58,7 +58,7 @@ def units() -> Iterator[Term[str]]:
 
 
 def prefixed(symbols: Mapping[str, str]) -> Iterator[Term[str]]:
-    """These units, and each with the usual metric prefixes."""
+    """Yield these units, each also with the usual metric prefixes."""
     prefixes = _locale("en")["compound_unit_patterns"]
     for symbol, unit in symbols.items():
         yield Term(symbol, unit)
@@ -136,7 +136,7 @@ def months() -> Iterator[Term[int]]:
 
 
 def day_parts() -> Iterator[Term[range]]:
-    """Each with its hours. Those of a night go on past 24."""
+    """Yield the names of parts of the day with their hours. A night's go on past 24."""
     for language, data in _locales():
         hours = {"am": range(12), "pm": range(12, 24)}
         for part, (rule, *_) in data["day_period_rules"].get(None, {}).items():
@@ -150,7 +150,7 @@ def day_parts() -> Iterator[Term[range]]:
 
 
 def number_words(languages: Iterable[str]) -> Iterator[Term[tuple[int, bool]]]:
-    """Each with its value, and whether it is an ordinal."""
+    """Yield each number word with its value, and whether it is an ordinal."""
     from unicode_rbnf import FormatPurpose, RbnfEngine
 
     for language in set(languages).intersection(RbnfEngine.get_supported_languages()):

@@ -33,7 +33,10 @@ def missing_numbers(claim: str, passages: Sequence[str], question: str = "") -> 
 
 
 def missing_quantities(claim: str, passages: Sequence[str], question: str = "") -> list[Number]:
-    """Where a passage has the digits and says something else of them, the span takes that in."""
+    """Return the claim's numbers that no passage backs.
+
+    Where a passage has the digits with another unit or thing, the span covers those words too.
+    """
     if len(passages) > _MOST_APART:
         passages = _with_short_ones_joined(passages)
     doubts = unsettled(claim, passages)

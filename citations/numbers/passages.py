@@ -77,7 +77,7 @@ class Passage(Text):
 
     @cached_property
     def amounts(self) -> list[Amount]:
-        """Each number once, unless the words round it differ."""
+        """List each number once, unless the words round it differ."""
         text = self.text
         unlike = {
             (it.values, text[max(0, it.start - 28) : it.start], text[it.start : it.end + 40]): it
@@ -91,7 +91,7 @@ class Passage(Text):
 
     @cached_property
     def by_thing(self) -> dict[str, Ordered[Amount]]:
-        """By what they count."""
+        """Group the amounts by what they count."""
         groups: dict[str, list[tuple[float, Amount]]] = defaultdict(list)
         for held in self.amounts:
             groups[held.counted] += [(value, held) for value in held.number.values]
@@ -155,7 +155,7 @@ class Passage(Text):
 
     @cached_property
     def minutes(self) -> set[int]:
-        """Its times of day."""
+        """Return the passage's times of day, in minutes."""
         clocks = (held.clock.minutes for held in self.amounts if held.clock)
         return times.named_times(self.text).union(*clocks)
 

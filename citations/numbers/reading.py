@@ -58,7 +58,10 @@ def has_other_numerals(text: str) -> bool:
 
 
 def each_number(text: Text, in_any_language: bool) -> Iterator[Number]:
-    """Each number alone. Words are read in English, Chinese and Japanese, or in any language."""
+    """Yield each number alone, with its words read in English, Chinese and Japanese.
+
+    With `in_any_language`, the number words of every known language are read.
+    """
     position = 0
     for start in _starts(text, in_any_language):
         if start < position:

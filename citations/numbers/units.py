@@ -105,7 +105,7 @@ def denominators(units: Iterable[str]) -> frozenset[str]:
 
 @cache
 def size_of(unit: str) -> Size | None:
-    """None for a unit that converts to no other."""
+    """Return the unit's size, or None if it converts to no other unit."""
     if is_currency(unit):
         return Size("money", 1)
     if unit == "cent":

@@ -51,7 +51,7 @@ class Spelled(NamedTuple):
 
 @cache
 def english_words() -> dict[bytes, float]:
-    """Each word that may be part of a number in English. An ordinal's value is negative."""
+    """Map each English number word to its value. An ordinal's value is negative."""
     words = {word.encode(): math.inf for word in _ENGLISH_SCALES}
     for word, (value, is_ordinal), _ in cldr.number_words(["en"]):
         if word.isalpha():

@@ -59,7 +59,7 @@ def with_html_as_markdown(text: str) -> str:
 
 
 def markup_spans(text: str) -> list[Span]:
-    """Where tags, images and the syntax round a link's words stand, in order."""
+    """Locate tags, images and the syntax round a link's words, in order."""
     if "<" not in text and "](" not in text:
         return []
     text = _outside_code(text)

@@ -32,5 +32,5 @@ def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
 
 
 def literal_spans(text: str) -> list[Span]:
-    """Where inline code, formulas and law report references stand."""
+    """Locate inline code, formulas and law report references."""
     return [Span(*found.span()) for found in _LITERAL.finditer(text)]

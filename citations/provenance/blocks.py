@@ -37,7 +37,10 @@ class Blocks:
         self._starts = [block.at for block in self.all]
 
     def gap_around(self, at: int, low: int, high: int) -> tuple[int, int]:
-        """From the block that starts before `at` to the next one. Inside a block, `at` is out."""
+        """Return the stretch from the block that starts before `at` to the next block.
+
+        If `at` is inside a block, the stretch leaves it out.
+        """
         index = bisect_right(self._starts, at)
         if index:
             low = max(low, self.all[index - 1].until)
@@ -53,7 +56,7 @@ class Blocks:
         return self.all[bisect_right(self._starts, low - 1) : bisect_right(self._starts, high - 1)]
 
     def next_other(self, block: Block, high: int) -> int:
-        """Where the next block of another chunk starts, or `high` if that comes first."""
+        """Return where the next block of another chunk starts, or `high` if that is sooner."""
         for index in range(bisect_right(self._starts, block.until - 1), len(self.all)):
             if self.all[index].text != block.text:
                 return min(high, self._starts[index])

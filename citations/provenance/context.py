@@ -45,7 +45,7 @@ class Context:
 
     @property
     def questions(self) -> list[Span]:
-        """Where the question stands. A chunk may repeat it, so it is not simply cut out."""
+        """Locate the question. A chunk may repeat it, so it is not simply cut out."""
         if self._questions is None:
             self._questions = [] if self.prompt.context_span else self._find_questions()
         return self._questions

@@ -29,7 +29,7 @@ class Quote:
             self.pieces = [part for part in _ELLIPSIS.split(text) if HAS_WORD.search(part)]
 
     def find(self, text: str, allowed: Allowed | None = None) -> list[Span]:
-        """One span for each piece, or none. `allowed` can rule stretches of the text out."""
+        """Return a span for each piece of the quote, or none. `allowed` can rule stretches out."""
         return self._find_as_written(text, allowed) or self._find_unemphasised(text, allowed)
 
     def _find_unemphasised(self, text: str, allowed: Allowed | None) -> list[Span]:

@@ -87,7 +87,10 @@ class Turn(NamedTuple):
 
 
 def turns_of(text: str, chunks: Sequence[Chunk]) -> list[Turn]:
-    """Empty unless a template made the prompt. A dialogue within a document makes no turns."""
+    """Split a prompt that a chat template made into turns. Any other prompt has none.
+
+    A dialogue within a document makes no turns.
+    """
     if ("<" in text and ("|>" in text or "turn>" in text or "｜>" in text)) or (
         "/" in text and "/INST]" in text
     ):

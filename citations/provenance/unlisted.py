@@ -42,7 +42,7 @@ class Unlisted:
         return sorted(labels, key=self._likelihood, reverse=True)
 
     def find(self, quote: Quote, labels: list[Mention]) -> tuple[list[Span], Span | None]:
-        """Where the quote stands in the context, and the stretch to give as its passage."""
+        """Locate the quote in the context, and choose the stretch to give as its passage."""
         for label in labels[:8]:
             section = self.section(label)
             if spans := self._find_between(quote, *section):
@@ -59,7 +59,7 @@ class Unlisted:
         return [], None
 
     def section(self, label: Mention) -> Span:
-        """From a label to the next one that is written like it."""
+        """Return the stretch from a label to the next one that is written like it."""
         siblings = self._labels_like(label)
         _, end = self._context.message_around(label.start)
         if (following := bisect_left(siblings, (label.end,))) < len(siblings):

@@ -145,7 +145,7 @@ class Locator:
 
     @cached_property
     def markers(self) -> list[Marker]:
-        """All those of the text. Stand-ins for chunks that were not given are no chunks."""
+        """List the text's markers. A stand-in for a chunk that was not given counts as no chunk."""
         found = self._read[1]
         return found if self._chunks.chunks else [_without_chunks(marker) for marker in found]
 

@@ -47,7 +47,7 @@ class Names:
             return ""
 
     def role_of(self, written: str) -> str:
-        """Blank if it is none of these names."""
+        """Return which kind of name `written` is, or blank if it is none of these."""
         for wanted in map(naming.fold, (written, naming.split_place(written)[0])):
             for role, name in self.by_role.items():
                 if naming.fold(name) == wanted:
@@ -55,7 +55,7 @@ class Names:
         return ""
 
     def like(self, written: str, role: str) -> Iterator[str]:
-        """These names, from the one most like `written`, which has this `role` if that is known."""
+        """Yield these names, starting with the one most like `written` and its `role`."""
         document, pages = naming.split_place(written)
         before_page = re.sub(r"\d.*", "", written[len(document) :]) if pages else ""
         kind = _kind(written) or None

@@ -73,7 +73,7 @@ def _in_order(markers: Iterable[Marker]) -> list[Marker]:
 
 
 def sentences_of(places: dict[int, Place], plans: dict[int, Plan]) -> list[Sentence]:
-    """In the order of the text."""
+    """Group the planned changes by sentence, in the order of the text."""
     edited = {places[index].span for index in plans if index in places}
     by_span: dict[Span, Sentence] = {}
     for index, place in places.items():
@@ -102,7 +102,7 @@ def _breaks(sentence: Sentence, tag: Marker) -> bool:
 
 
 def keep_neighbours(sentences: list[Sentence], locator: Locator, text: str) -> list[int]:
-    """Where a marker cites its paragraph, see that each sentence still takes the right one.
+    """Keep each sentence with the right marker, where a marker cites its whole paragraph.
 
     Returns the claims that will take a marker all the same, since a list cannot be ended.
     """

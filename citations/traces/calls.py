@@ -79,7 +79,7 @@ class Trace:
         return longest if is_limit or (is_round and texts) else None
 
     def answers(self) -> list["Call"]:
-        """Those of a chain's earlier agents, and then the final one."""
+        """List the answering calls of a chain's earlier agents, and then the final one."""
         spoken = self._spoken()[-_MOST_CONSIDERED:]
         said = [it for at, it in enumerate(spoken) if not it.grades(spoken[:at])]
         if not said:

@@ -26,7 +26,7 @@ _DEEPEST = 5
 
 
 def documents_in(value: Any, of_a_retriever: bool = False, depth: int = 0) -> list[Json]:
-    """Only a retriever's bare strings, or lone object, are surely documents."""
+    """Find the documents in a value. Bare strings and a lone object count only from a retriever."""
     value = unwrapped(loaded(value))
     if isinstance(value, list | tuple):
         found = (_document(item, of_a_retriever) for item in value)
@@ -46,7 +46,7 @@ def documents_in(value: Any, of_a_retriever: bool = False, depth: int = 0) -> li
 
 
 def in_tool_result(result: str) -> list[Json]:
-    """Its documents, or its labelled parts, or else all of it as one."""
+    """Return a tool result's documents, or its labelled parts, or else all of it as one."""
     if documents := documents_in(result):
         return documents
     if "function" in mapping(result):  # Langfuse lists the tools on offer as messages too.

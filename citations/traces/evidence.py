@@ -33,11 +33,11 @@ class Shown:
         return normalise(self.text)
 
     def place_of(self, other: str) -> int:
-        """Where it starts, or -1. Only the order of places means anything."""
+        """Return where the other text starts, or -1. Only the order of places means anything."""
         return self._plain.find(probe) if (probe := normalise(other[: 2 * _PROBE])[:_PROBE]) else -1
 
     def has(self, other: str) -> bool:
-        """By its start and its end, since drafts of one answer begin alike."""
+        """Look for the other text by its start and its end, since drafts begin alike."""
         ending = normalise(other[-2 * _PROBE :])[-_PROBE:]
         return self.place_of(other) >= 0 and ending in self._plain
 
@@ -46,12 +46,12 @@ class Shown:
 
 
 def has_labelled_sources(prompt: Sequence[Json]) -> bool:
-    """Where only the model's client is traced, the prompt is all that shows the evidence."""
+    """Say whether the prompt labels its sources, which may be a trace's only evidence."""
     return any(it["role"] != "assistant" and _LABELLED.search(it["content"]) for it in prompt)
 
 
 def shown_to(prompt: Sequence[Json], shown: Shown, searches: Sequence[Step]) -> list[Json]:
-    """All the documents of each search of which the prompt has any, and the results of tools."""
+    """Collect the tools' results, and all documents of each search that reached the prompt."""
     used = [step for step in searches if shown.has_any(step.documents)]
     documents = retrieved(used) or _unique(it for step in used for it in step.documents)
     if pieces := _pieces(prompt, documents):

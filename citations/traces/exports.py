@@ -29,7 +29,7 @@ def _spelled(key: object) -> str:
 
 
 def reader_for(keys: Collection[str]) -> Reader | None:
-    """By a row's keys, or a table's headers."""
+    """Choose the reader for a row's keys or a table's headers."""
     has = set(map(_spelled, keys))
     if not has.isdisjoint(_OF_RECORDS):
         return None
@@ -48,7 +48,7 @@ def reader_for(keys: Collection[str]) -> Reader | None:
 
 
 def spans_in(row: Json) -> list[TraceSpan] | None:
-    """None for a row that is none of these."""
+    """Return the spans in a row, or None if it is from no known trace export."""
     if read := reader_for(row):
         row = {_spelled(key): value for key, value in row.items()}
         if read is _observation and label(row["type"]).lower() not in _OBSERVATIONS:

@@ -64,7 +64,7 @@ def response_to(signal: str, rejected: int, why: str) -> Message:
 
 
 def signal_of(given: Json) -> str:
-    """Blank for JSON that is no request."""
+    """Name the signal that an OTLP request carries, or return blank if the JSON is no request."""
     return next(
         (name for name, levels in _LEVELS.items() if not given.keys().isdisjoint(levels[0])), ""
     )

@@ -22,7 +22,7 @@ class AuditAsJudge:
         self.version = replace(judge.version, prompt_version=PROMPT_VERSION)
 
     def judge(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Judgement]]:
-        """After a `JudgeError` no new call starts, and those in flight are still yielded."""
+        """Judge the pairs. After a `JudgeError` no call starts, but those under way are yielded."""
         errors: list[JudgeError] = []
 
         def attempt(pair: Pair) -> Judgement | None:

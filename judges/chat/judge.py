@@ -40,7 +40,9 @@ class ChatJudge:
         schema: Mapping[str, Any] | None = None,
         max_tokens: int = REASONING_TOKENS,
     ) -> Reply:
-        """One call, with a verdict's retries and errors. Read the text only if `stop` is finished.
+        """Make one call, with a verdict's retries.
+
+        Read the text only if `stop` says it finished.
 
         The caller validates the reply against `schema`, which not every server enforces. Strict
         servers want every property required and `additionalProperties: false` on each object.
@@ -48,7 +50,7 @@ class ChatJudge:
         return self._client.ask(Request(system, user, max_tokens, schema))
 
     def judge(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Judgement]]:
-        """After a `JudgeError` no new call starts, and those in flight are still yielded."""
+        """Judge the pairs. After a `JudgeError` no call starts, but those under way are yielded."""
         waiting = iter(pairs)
         running: dict[Future[Judgement], Pair] = {}
         errors: list[JudgeError] = []

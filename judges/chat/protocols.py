@@ -26,7 +26,7 @@ class ChatProtocol(Protocol):
     def body(self, model: str, request: Request, refused: Set[str]) -> Json: ...
 
     def read(self, body: Json) -> Reply | None:
-        """None when the body is not a reply in this format."""
+        """Parse the body, or return None if it is not a reply in this format."""
 
 
 class OpenAI:

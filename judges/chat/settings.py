@@ -30,11 +30,11 @@ class Settings:
         return _variable(self.protocol, suffix)
 
     def hide_key(self, text: str) -> str:
-        """For a model's reply, which must otherwise stay as it came."""
+        """Hide the exact key in a model's reply, and change nothing else."""
         return text.replace(self.key, HIDDEN) if len(self.key) >= _PIECE else text
 
     def hide_key_traces(self, text: str) -> str:
-        """For an error, where endpoints echo a key whole, escaped, shortened or starred out."""
+        """Hide the key in an error, where it may be whole, escaped, shortened or starred out."""
         if not self.key:
             return text
         if len(self.key) < _PIECE:

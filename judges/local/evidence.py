@@ -27,7 +27,7 @@ class Evidence:
 
     @property
     def contradiction(self) -> float:
-        """Both readings must see it: either alone often mistakes a nearby fact for one."""
+        """Score contradiction. Both readings must see it, since either alone often errs."""
         return min(self.whole.contradiction, self.close.contradiction)
 
 

@@ -25,7 +25,7 @@ class Sums:
 
     @classmethod
     def of(cls, hits: int, n: int, weight: float = 1.0, times: int = 1) -> "Sums":
-        """One answer, or `times` alike, as a query grouped by hits, n and weight gives them."""
+        """Make the sums for one answer, or for `times` answers with the same counts and weight."""
         if not n:
             return cls()
         y, x = hits * weight, n * weight
@@ -34,7 +34,7 @@ class Sums:
         )
 
     def weighted(self, weight: float) -> "Sums":
-        """For unweighted sums over answers that share one weight."""
+        """Apply one weight to sums that have none yet."""
         return Sums(
             self.answers,
             self.n,

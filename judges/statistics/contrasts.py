@@ -66,7 +66,7 @@ class Spread:
                 self.total[stratum] += row.size
 
     def of(self, values: Collection[str] | None) -> Counter[Stratum]:
-        """All rows, when `values` is None."""
+        """Count the rows that have these values, by stratum. None counts all rows."""
         if values is None:
             return self.total
         return sum((self.by_value.get(value, Counter()) for value in values), Counter())

@@ -23,5 +23,5 @@ def wilson_bounds(share: float, size: float) -> tuple[float, float]:
 
 
 def wilson(hits: int, n: int) -> Rate | None:
-    """For independent trials. With none the rate is not measured, which is not zero."""
+    """Return the rate of independent trials. With no trial it is not measured, so None."""
     return Rate(hits / n, *wilson_bounds(hits / n, n), n) if n else None

@@ -14,7 +14,7 @@ class Median(NamedTuple):
 
 
 def median_of(values: Sequence[float]) -> Median | None:
-    """With a 95% interval from the values' ranks, which assumes nothing of their distribution."""
+    """Return the median, with a 95% interval that assumes nothing of the distribution."""
     if not (n := len(values)):
         return None
     ranked, reach = sorted(values), Z * sqrt(n) / 2

@@ -16,7 +16,7 @@ _USUAL_FALSE_PASS, _USUAL_FALSE_ALARMS, _USUAL_WORTH = 0.15, 0.15, 20
 
 
 def labels_for(rate: float, margin: float = MARGIN) -> int:
-    """On a random set: the labels of one class that give this margin round this rate."""
+    """Return how many random labels of one class give this margin round this rate."""
     return ceil(Z**2 * rate * (1 - rate) / margin**2)
 
 

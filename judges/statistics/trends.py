@@ -38,7 +38,7 @@ class Crossed(NamedTuple):
 
 
 def change(before: Rate | None, after: Rate | None) -> Change | None:
-    """For rates over different answers."""
+    """Compare two rates that were measured on different answers."""
     if not before or not after:
         return None
     value = after.value - before.value

@@ -41,7 +41,7 @@ def add_user(
     password: str | None = None,
     surfaces: Collection[Surface] = (),
 ) -> User:
-    """With no `surfaces` the user sees all of them. With no `password`, send them a link."""
+    """Add a user. With no `surfaces` they see all, and with no `password` they need a link."""
     if actor:
         actor.require(Right.ADMINISTER)
     user = User(username=User.normalize_username(username), role=role, email=email)

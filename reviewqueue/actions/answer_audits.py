@@ -38,7 +38,7 @@ def _job(answer: Answer, is_awaited: bool) -> Job:
 
 @transaction.atomic
 def audit_again(entry: Entry, user: User) -> None:
-    """For an entry about a broken audit. It stays open until a good reply supersedes it."""
+    """Repeat a broken answer audit. Its entry stays open until a good reply supersedes it."""
     user.require(Right.DECIDE)
     locks.lock_requests([entry.request_key])
     standing = standing_of(entry.answer_id)

@@ -90,7 +90,7 @@ def _pick(surface: Surface, version: Version, verdict: Support, taken: list[int]
 
 @transaction.atomic
 def label(draw: Draw, auditor: User, said: Support | None) -> Sample | None:
-    """None skips the draw, for a pair that cannot be told. Sent twice, it labels once."""
+    """Label a drawn pair, or skip it if `said` is None. Sent twice, it labels once."""
     auditor.require(Right.DECIDE)
     if said is not None and said not in USABLE_SUPPORT:
         raise RefusedError("A label is yes, partial or no.")

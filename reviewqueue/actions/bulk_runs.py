@@ -34,7 +34,7 @@ def decide(key: UUID, ids: Sequence[int], listed: int, reviewer: User, choice: C
 
 
 def decide_more(run: BulkRun, ids: Sequence[int], choice: Choice) -> None:
-    """One round. Call it again until the run has ended."""
+    """Decide one round of the run's entries. Call it again until the run has ended."""
     stepwise.write(
         range(run.done, min(run.done + ROUND, run.total)),
         lambda places: _decide_next(run, ids, len(places), choice),
@@ -79,7 +79,7 @@ def take_back(part: Decision, user: User) -> BulkRun:
 
 
 def take_back_more(run: BulkRun, part: Decision) -> None:
-    """One round. Call it again until the run has ended."""
+    """Undo one round of the run's decisions. Call it again until the run has ended."""
     if _standing(part, run.user).exists():
         undo.undo(part, run.user, most=ROUND)
     _note_undone(run, part)

@@ -143,7 +143,7 @@ def withdraw(undone: Decision, user: User) -> None:
 
 
 def change(cause: Cause, user: User, wanted: Amendment, check: Check | None = None) -> None:
-    """All of it is made, or none."""
+    """Make all of the wanted change to a cause, or none of it."""
     user.require(Right.MANAGE_CAUSES)
     relinks = wanted.rules is not None or wanted.fix or wanted.state == Cause.State.FIXED
     with cause_links.relinking(cause) if relinks else transaction.atomic():
@@ -204,7 +204,7 @@ def _is_web_address(url: str) -> bool:
 
 @transaction.atomic
 def set_state(cause: Cause, user: User, state: str) -> None:
-    """For the states that need nothing more. See `mark_fixed`."""
+    """Put a cause in a state that needs no details. `mark_fixed` handles a fix."""
     user.require(Right.MANAGE_CAUSES)
     cause_links.lock(cause)
     if state == cause.state:

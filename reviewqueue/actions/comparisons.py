@@ -194,7 +194,7 @@ def remove_set(pair_set: PairSet, user: User) -> None:
 
 @transaction.atomic
 def try_judges(names: Sequence[str], source: Surface | PairSet, admin: User) -> None:
-    """It is the admin's to say, because it sends evidence to each judge, and may cost."""
+    """Start a comparison. Only an admin may, since it sends evidence out and may cost money."""
     admin.require(Right.ADMINISTER)
     stopped = [owed.job.pk for owed in owed_trials(Reference.of(source)) if owed.has_stopped]
     Job.objects.filter(pk__in=stopped, lease=None).delete()
@@ -229,7 +229,7 @@ def owe_trials(name: str, reference: Reference, after: int) -> None:
 
 @transaction.atomic
 def keep_trials(version: Version, said: Mapping[int, Judgement]) -> None:
-    """By sample id. A sample may have been withdrawn while the judge was asked."""
+    """Store what a judge said, by sample id, for the samples that still exist."""
     row = judges.version_row(version)
     remaining = Sample.objects.filter(pk__in=said).select_for_update().values_list("pk", flat=True)
     Trial.objects.bulk_create(

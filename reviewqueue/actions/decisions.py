@@ -117,7 +117,9 @@ def _refuse_unless_free(
     if entry.is_open and entry.assignee_id not in (None, reviewer.pk):
         raise ConflictError(f"Entry {entry} is assigned to {entry.assignee}.")
     if held := next((other for other in on_claim if other.is_held_against(reviewer)), None):
-        raise ConflictError(f"Entry {entry} is held by {held.holder}, who is reviewing its claim.")
+        raise ConflictError(
+            f"Entry {entry} is reserved by {held.holder}, who is reviewing its claim."
+        )
 
 
 def _repair_fields(entry: Entry, choice: Choice) -> dict[str, Any]:

@@ -147,5 +147,5 @@ def prune(endpoint: Endpoint) -> None:
 
 
 def forget(request_keys: Iterable[int]) -> None:
-    """For erasure: these deliveries name the request id."""
+    """Erase the deliveries about these requests, since they name the request id."""
     Delivery.objects.filter(request_key__in=list(request_keys)).delete()

@@ -51,7 +51,7 @@ def change(
     url: str = "",
     enabled: bool = True,
 ) -> list[Change]:
-    """With no `url` the address stays."""
+    """Change a webhook endpoint. With no `url` its address stays."""
     admin.require(Right.ADMINISTER)
     before = _settings_of(endpoint)
     _describe(endpoint, name, url, events, surfaces)
@@ -78,7 +78,7 @@ def _settings_of(endpoint: Endpoint) -> Description:
 
 @transaction.atomic
 def rotate_secret(endpoint: Endpoint, admin: User) -> None:
-    """Both secrets sign for a while, so that the receiver can change over without a gap."""
+    """Make a new secret. Both sign for a while, so that the receiver can change over."""
     admin.require(Right.ADMINISTER)
     if endpoint.is_slack:
         raise RefusedError(
@@ -108,7 +108,7 @@ def send_test(endpoint: Endpoint, admin: User) -> None:
 
 @transaction.atomic
 def resend(endpoint: Endpoint, admin: User, delivery_id: int | None = None) -> int:
-    """One delivery, or all that failed. Each keeps its id and body, and starts its tries anew."""
+    """Send one delivery again, or all that failed. Each keeps its id and body."""
     admin.require(Right.ADMINISTER)
     _refuse_if_off(endpoint)
     _hurry(endpoint)

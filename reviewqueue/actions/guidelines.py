@@ -28,7 +28,7 @@ def lock(reason: str) -> None:
 
 @transaction.atomic
 def write(surface: Surface | None, reason: str, text: str, owner: User) -> list[Change]:
-    """Each reviewer is then shown it once. Blank text removes it."""
+    """Save a guideline, which each reviewer is then shown once. Blank text removes it."""
     owner.require(Right.MANAGE_CAUSES)
     if not surface and owner.surface_ids is not None:
         raise RefusedError("You are limited to some surfaces, so name one of them.")
@@ -51,7 +51,7 @@ def write(surface: Surface | None, reason: str, text: str, owner: User) -> list[
 
 @transaction.atomic
 def mark_read(ids: Collection[int], shown_at: datetime, reader: User) -> None:
-    """One that has changed again since it was shown stays unread."""
+    """Mark guidelines as read, except those that changed after they were shown."""
     for guideline in seen_by(reader).filter(pk__in=ids, changed_at__lte=shown_at):
         guideline.read_by.add(reader)
 

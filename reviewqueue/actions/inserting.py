@@ -15,7 +15,7 @@ _MOST_VALUES = 999  # In one statement, for any build of SQLite.
 
 
 def unsaved(model: type[Row], /, **columns: Any) -> Row:
-    """As `model(**columns)` with relations given by id, but a model is far quicker by position."""
+    """Build a row as `model(**columns)` would, but faster. Relations are given by id."""
     fixed, changing = _defaults(model)
     values = fixed | columns
     for name, make in changing.items():

@@ -69,7 +69,7 @@ def _resume(name: str) -> None:
 
 @transaction.atomic
 def resume_all() -> None:
-    """When a worker starts: its keys, and its default judge, may be new."""
+    """Resume the paused judges when a worker starts, since its keys may be new."""
     JudgeState.objects.exclude(status=Status.WORKING).delete()
     jobs.release(Job.objects.filter(lane=Job.Lane.JUDGE))
 

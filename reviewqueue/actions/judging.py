@@ -155,7 +155,7 @@ def add_verdicts(seen: Standing, judge: str, found: Found) -> None:
 
 
 def after_verdicts(standings: Sequence[Standing]) -> None:
-    """All that follows from new verdicts. The caller holds the lock on each request."""
+    """Do all that follows from new verdicts. The caller has the lock on each request."""
     entries.reconcile(standings)
     reports.recount(standings)
     webhooks.announce_claims(standings)

@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 5_000
 
 
 def tier_of(answer: Answer) -> Tier:
-    """For a new entry. `set_tiers` has the same rules in SQL."""
+    """Return the tier of a new entry. `set_tiers` has the same rules in SQL."""
     if answer.may_be_held:
         return Tier.URGENT
     if answer.surface.high_stakes:

@@ -19,7 +19,7 @@ def escalate(user: User, key: str, up_to: int | None = None) -> tuple[Cause, bul
     entries = proposal.entries.filter(pk__lte=proposal.newest_id if up_to is None else up_to)
     result = bulk.decide_all(entries, user, Choice(Outcome.ESCALATE, cause=proposal.cause))
     if not result.first or not result.first.cause:
-        raise ConflictError("Others hold or have decided all of these entries.")
+        raise ConflictError("Others have reserved or decided all of these entries.")
     cause = Cause.objects.get(pk=result.first.cause.pk).survivor
     with cause_links.relinking(cause):
         cause_links.lock(cause)

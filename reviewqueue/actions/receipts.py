@@ -18,7 +18,7 @@ def take(key: str) -> tuple[Receipt, bool]:
 
 
 def close(receipt: Receipt, location: str) -> None:
-    """With no `location` nothing was done, and the same form may be sent again."""
+    """Finish a form's receipt. With no `location`, the same form may be sent again."""
     kept = Receipt.objects.filter(pk=receipt.pk)
     if location:
         kept.update(location=location)

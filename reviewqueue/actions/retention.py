@@ -19,7 +19,7 @@ def schedule(surface: Surface) -> None:
 
 
 def erase_expired(surface: Surface) -> int:
-    """One round. Returns how many requests it erased; call it again until that is none."""
+    """Erase one round of expired requests and count them. Call it again until there are none."""
     if not (days := surface.retention_days):
         return 0
     old = expired(surface, days)

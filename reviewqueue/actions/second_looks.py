@@ -81,7 +81,7 @@ def _open(decision: Decision, origin: str) -> SecondLook:
 
 @transaction.atomic
 def take_next(reviewer: User) -> SecondLook | None:
-    """From now until they answer or pass, the entry's decisions are kept from this reviewer."""
+    """Take a second look. Its entry's decisions are hidden from the reviewer until they answer."""
     reviewer.require(Right.DECIDE)
     list(User.objects.filter(pk=reviewer.pk).select_for_update(no_key=True))
     free = second_looks.free_for(reviewer).select_for_update(skip_locked=True, of=["self"])
@@ -97,7 +97,7 @@ def take_next(reviewer: User) -> SecondLook | None:
 
 @transaction.atomic
 def give_opinion(look: SecondLook, reviewer: User, outcome: str | None, note: str = "") -> None:
-    """With no `outcome` the reviewer passes, and it goes to somebody else."""
+    """Record the reviewer's opinion. With no `outcome` they pass it on to somebody else."""
     reviewer.require(Right.DECIDE)
     locks.lock_requests([look.entry.request_key])
     look.refresh_from_db(from_queryset=SecondLook.objects.select_for_update())

@@ -132,7 +132,7 @@ def link(user: User, subject: str, actor: User) -> list[Change]:
 
 @transaction.atomic
 def map_group(group: str, role: str, surfaces: Collection[Surface], admin: User) -> list[Change]:
-    """It takes effect for each member at their next sign-in."""
+    """Give a provider's group a role and surfaces, from each member's next sign-in."""
     admin.require(Right.ADMINISTER)
     if surfaces and role == Role.ADMIN:
         raise RefusedError("An admin cannot be limited to surfaces, being able to lift the limit.")

@@ -66,7 +66,7 @@ class _Arriving:
 
 
 def receive(steps: Sequence[Step], sender: User) -> list[Rejection]:
-    """All that is not rejected is committed when this returns."""
+    """Store the steps and return the rejections. The rest is committed when this returns."""
     sender.require(Right.IMPORT)
     by_trace = defaultdict(list)
     for step in steps:

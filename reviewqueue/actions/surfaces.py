@@ -24,7 +24,7 @@ def ensure(name: str) -> Surface:
 
 
 def for_sender(name: str, user: User) -> Surface:
-    """As a record that names it would find or make it."""
+    """Find or make the surface, as a record that names it would."""
     user.require(Right.IMPORT)
     if user.surface_ids is None:
         return ensure(name)
@@ -93,7 +93,7 @@ def guard_enforcing(surface: Surface, admin: User, override_reason: str) -> None
 
 @transaction.atomic
 def set_reason_owners(owners: Mapping[str, User | None], admin: User) -> list[Change]:
-    """None gives a reason back to the first admin."""
+    """Name the owners of reasons. None gives a reason back to the first admin."""
     admin.require(Right.ADMINISTER)
     before = _owners_of(owners)
     for reason, owner in owners.items():

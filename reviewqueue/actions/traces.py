@@ -35,7 +35,7 @@ class _Read:
 
 
 def read_some(due_at: datetime) -> bool:
-    """One batch of the traces that are due at this second. False when there was none."""
+    """Read one batch of the traces that are due, and say whether there was any."""
     due = Trace.objects.filter(due_at=due_at).order_by("pk")[: _AT_ONCE[connection.vendor]]
     traces, size = [], 0
     for trace in due:
@@ -115,7 +115,7 @@ def _conclude(read: _Read, answer_id: int | None, erased_at: datetime | None, re
 
 
 def erase(traces: QuerySet[Trace]) -> None:
-    """Their rows stay, so that spans which are still on their way are dropped."""
+    """Erase the traces' text. Their rows stay, so that spans which arrive later are dropped."""
     stepwise.write(list(traces.order_by("pk").values_list("pk", flat=True)), _erase)
 
 

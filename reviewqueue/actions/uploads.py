@@ -23,7 +23,7 @@ PART_BYTES = 1024 * 1024
 
 
 def receive(file: "UploadedFile[bytes]", user: User) -> Upload:
-    """Not one transaction: a large file would keep every reviewer waiting on SQLite."""
+    """Store a file in short transactions, since one long one would stall reviewers on SQLite."""
     user.require(Right.IMPORT)
     upload = Upload.objects.create(user=user, name=file.name or "upload", size=file.size or 0)
     try:
@@ -60,7 +60,7 @@ def keep_parts(upload: Upload, file: Readable) -> None:
 def keep_choices(
     upload: Upload, user: User, options: Mapping[str, Any], headers: Iterable[str]
 ) -> None:
-    """So that they are there after a reload, and are offered for a corrected copy of the file."""
+    """Save the preview's choices, for a reload and for a corrected copy of the file."""
     user.require(Right.IMPORT)
     waiting = Upload.objects.filter(pk=upload.pk, state=Upload.State.PREVIEW)
     waiting.update(options=dict(options), headers=sorted(headers))

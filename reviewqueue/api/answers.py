@@ -139,7 +139,7 @@ def get_answer(
     surface: str = "",
     wait: Wait = 0,
 ) -> dict[str, Any]:
-    """Each claim's status. While a check is owed, `Retry-After` says when to ask again."""
+    """Return each claim's status. While a check is owed, `Retry-After` says when to ask again."""
     request_key = _find(caller(request), request_id, surface)
     caller(request).refuse_if_blind(request_key)
     status = waiting.status_after(request_key, wait)

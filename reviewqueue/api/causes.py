@@ -91,7 +91,7 @@ def escalate_proposal(request: HttpRequest, body: shapes.EscalationRequest) -> S
 
 @router.get("/causes/{id}", auth=READ, response={200: shapes.WholeCause, **problems(404)})
 def get_cause(request: HttpRequest, id: PathId) -> dict[str, Any]:
-    """For a merged cause, the one it was merged into."""
+    """Return a cause, or the one that it was merged into."""
     return _whole(request, cause_for(caller(request), id))
 
 
@@ -99,7 +99,7 @@ def get_cause(request: HttpRequest, id: PathId) -> dict[str, Any]:
     "/causes/{id}", auth=MANAGE, response={200: shapes.WholeCause, **problems(404, 409, 413)}
 )
 def change_cause(request: HttpRequest, id: PathId, body: shapes.ChangeRequest) -> dict[str, Any]:
-    """All of the change is made, or none of it."""
+    """Change a cause. All of the change is made, or none of it."""
     user, sent = caller(request), {name: getattr(body, name) for name in body.model_fields_set}
     cause = cause_to_change(user, id)
     fix = {ours: sent[name] for name, ours in _OF_THE_FIX.items() if name in sent}

@@ -48,7 +48,7 @@ def get_queue(request: HttpRequest, wanted: Query[EntryFilter]) -> dict[str, Any
     exclude_unset=True,
 )
 def take_next(request: HttpRequest, wanted: Body[shapes.NextRequest | None] = None) -> Any:
-    """Hold the next entry. With none free, `Held-By-Others` says how many others hold."""
+    """Reserve the next entry. With none free, `Held-By-Others` counts those that others have."""
     wanted = wanted or shapes.NextRequest()
     if entry := holds.take_next(caller(request), wanted, wanted.order):
         row = next(exports.entry_rows([entry]))
@@ -76,7 +76,7 @@ def bring_back(request: HttpRequest, body: shapes.ReopenRequest) -> dict[str, in
     "/entries/{id}/reopen", auth=DECIDE, response={200: shapes.ListedEntry, **problems(404, 409)}
 )
 def reopen_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
-    """For an entry that was set aside, or that closed on a remembered accept."""
+    """Reopen an entry that was set aside, or that closed on a remembered accept."""
     setting_aside.reopen(queue.entry_for(caller(request), id), caller(request))
     return _listed(queue.entry_for(caller(request), id))
 
@@ -112,7 +112,7 @@ def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
     response={201: shapes.NewDecision, **problems(404, 409, 413)},
 )
 def decide(request: HttpRequest, id: PathId, body: shapes.DecisionRequest) -> Status[Any]:
-    """409 when somebody else holds the entry or has decided it."""
+    """409 when somebody else has reserved or decided the entry."""
     entry = queue.entry_for(caller(request), id)
     made = repeats.decide(entry, caller(request), body.choice)
     also = repeated.copies_of([made.pk]).get(made.pk, 0) if body.with_repeats else 0

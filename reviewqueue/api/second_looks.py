@@ -80,7 +80,7 @@ def question_decision(request: HttpRequest, id: PathId, body: Request) -> Status
 
 @router.post("/second-looks/next", auth=DECIDE, response={200: BlindLook, 204: None, **problems()})
 def take_second_look(request: HttpRequest) -> Any:
-    """Until you give an opinion or pass, no route tells you that entry's decisions."""
+    """Take a second look. No route tells you that entry's decisions until you answer or pass."""
     if not (look := actions.take_next(caller(request))):
         return Status(204, None)
     record = next(exports.entry_rows([look.entry]))

@@ -90,7 +90,7 @@ def get_surface(request: HttpRequest, name: str) -> Settings:
     "/surfaces/{anytext:name}", auth=ADMIN, response={200: Settings, **problems(404, 409, 413)}
 )
 def change_surface(request: HttpRequest, name: str, body: SettingsChange) -> Settings:
-    """If any field is refused, nothing changes."""
+    """Change a surface's settings. If any field is refused, nothing changes."""
     admin = caller(request)
     surface = get_object_or_404(surfaces_of(admin, name))
     policy = checked_policy(surface, body.model_dump(include=set(POLICY), exclude_unset=True))

@@ -122,7 +122,7 @@ def add_cause_comment(request: HttpRequest, id: PathId, body: NewComment) -> Sta
     "/entries/{id}/assign", auth=DECIDE, response={200: shapes.Changed, **problems(404, 409, 413)}
 )
 def assign_entry(request: HttpRequest, id: PathId, body: Question) -> dict[str, int]:
-    """It then goes to that colleague alone, until they decide it or hand it back."""
+    """Assign an entry to a colleague, who alone gets it until they decide it or hand it back."""
     entry, colleague = queue.entry_for(caller(request), id), _user(body.to)
     changed = assignments.assign(
         Entry.objects.filter(pk=id), caller(request), colleague, body.question
@@ -174,7 +174,7 @@ def list_reasons(request: HttpRequest) -> list[dict[str, Any]]:
     "/reasons/{anytext:code}", auth=MANAGE, response={200: ReasonShape, **problems(404, 413)}
 )
 def change_reason(request: HttpRequest, code: str, body: ReasonChange) -> dict[str, Any]:
-    """Only the fields that are sent change."""
+    """Change a reason's title, meaning or reviewers. Only the fields that are sent change."""
     owner, sent = caller(request), body.model_dump(exclude_unset=True)
     with transaction.atomic():
         if sent.keys() & {"title", "meaning"}:

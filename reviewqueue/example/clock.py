@@ -19,7 +19,7 @@ class Clock:
         return datetime.now(tz) - self._behind
 
     def start_of(self, day: int) -> datetime:
-        """When work began, that many days ago."""
+        """Return when work began, that many days ago."""
         return self._today - timedelta(days=day) - _TIME_FOR_A_DAYS_WORK
 
     @property
@@ -36,7 +36,7 @@ class Clock:
 
 @contextmanager
 def shifted(today: datetime) -> Iterator[Clock]:
-    """For the whole process, so nothing may be serving meanwhile."""
+    """Shift the whole process's clock, so nothing may be serving meanwhile."""
     clock = Clock(today)
     # Field defaults hold `timezone.now` itself, so it is the clock behind it that is replaced.
     with patch("django.utils.timezone.datetime", clock):

@@ -93,7 +93,7 @@ class Team:
                 run_jobs()
 
     def choice_for(self, entry: Entry) -> Choice | None:
-        """None leaves the entry alone."""
+        """Choose the example's decision on an entry, or None to leave it open."""
         if entry.reason in (
             ReasonCode.SPAN_NOT_IN_PROMPT,
             ReasonCode.DUPLICATE_CITATION,

@@ -97,7 +97,7 @@ class ReadingForm(CitationsForm):
 
     @classmethod
     def filled_in(cls, understood: Preview, options: Mapping[str, Any]) -> "ReadingForm":
-        """As it would be posted to give these `options`."""
+        """Build the form as it would be posted to give these `options`."""
         chosen = understood.headers | options.get("columns", {})
         data = {
             "surface": options.get("surface", ""),

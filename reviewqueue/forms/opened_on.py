@@ -47,7 +47,7 @@ class OpenedOn(forms.Form):
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
-        """One transaction for the check and the action."""
+        """Check that nobody saved meanwhile, in one transaction with the action."""
         with transaction.atomic():
             self.refuse_if_changed()
             yield

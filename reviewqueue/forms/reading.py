@@ -49,6 +49,6 @@ class CitationsForm(forms.Form):
 
 
 def as_typed(reading: Reading) -> dict[str, Any]:
-    """For a form's data, or an address."""
+    """Spell the settings as a form's data or an address has them."""
     values = {name: getattr(reading, name) for name in SETTINGS}
     return {name: "" if value is None else str(value) for name, value in values.items()}

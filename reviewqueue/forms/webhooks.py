@@ -12,7 +12,7 @@ from reviewqueue.outbound import addresses
 
 class _Unechoed(forms.URLInput):
     def format_value(self, value: Any) -> None:
-        """Like a password, an address that may be Slack's is never sent back to the browser."""
+        """Show nothing, since an address that may be Slack's is as secret as a password."""
 
 
 class _EndpointForm(forms.Form):
@@ -69,7 +69,7 @@ class EndpointForm(RowForm[Endpoint], _EndpointForm):
         url.required, url.label, url.help_text = False, "New address", "Leave it empty to keep it."
 
     def stored(self) -> dict[str, Any]:
-        """Without the address, which is never shown, and is only saved when it is typed."""
+        """Return the stored values without the address, which is saved only when it is typed."""
         endpoint = self.row
         return {
             "name": endpoint.name,

@@ -19,7 +19,7 @@ def read_traces(due: int) -> None:
 
 
 def forget_traces() -> None:
-    """It never finishes, so that no trace can arrive just as it does."""
+    """Remove old traces. The job never finishes, so no trace can arrive just as it does."""
     due = traces.forget_old() or timezone.now() + spans.KEPT
     raise WaitError(max((due - timezone.now()).total_seconds(), _LEAST_REST_SECONDS))
 

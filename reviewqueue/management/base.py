@@ -44,7 +44,7 @@ class Command(BaseCommand):
 
     @property
     def console(self) -> Console:
-        """For progress. It shows nothing unless standard error is a terminal."""
+        """Return a console for progress, which is silent unless standard error is a terminal."""
         return Console(stderr=True, markup=False, highlight=False, quiet=not sys.stderr.isatty())
 
     def execute(self, *args: Any, **options: Any) -> None:

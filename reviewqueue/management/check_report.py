@@ -28,7 +28,7 @@ _COUNTED_AS = {
 
 
 def standing(row: Row) -> str:
-    """Only a citation that passed both gates has passed."""
+    """Name a row's result. Only a citation that passed both gates has passed."""
     if row["provenance"] is None:
         return UNCITED
     if row["reason"]:

@@ -45,7 +45,7 @@ def describe() -> str:
 
 
 def trouble(error: Exception) -> str:
-    """For whoever runs a command. Only the first line, since the rest may quote a row."""
+    """Explain a database error by its first line only, since the rest may quote a row."""
     cause = str(error).partition("\n")[0].rstrip(".")
     hint = " Its disk may be full." if cause == "disk I/O error" else ""
     return f"The database cannot be used: {cause}.{hint}"

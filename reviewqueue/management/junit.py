@@ -17,7 +17,7 @@ class Suite:
         self._kinds: Counter[str] = Counter()
 
     def add(self, group: str, name: str, kind: str = "", message: str = "", body: str = "") -> None:
-        """With no `kind` the test passed."""
+        """Add a test case. With no `kind` it passed."""
         self._kinds[kind] += 1
         case = ElementTree.SubElement(
             self._suite, "testcase", classname=_holdable(group), name=_holdable(name), time="0"

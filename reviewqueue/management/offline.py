@@ -69,7 +69,7 @@ def _seconds(text: str) -> float:
 
 
 def one_line(text: str) -> str:
-    """With no line break of its own, users' text cannot pose as a result."""
+    """Remove line breaks, so that users' text cannot pose as a result."""
     text = " ".join(text.split())
     return base.for_terminal(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}...")
 

@@ -45,7 +45,7 @@ class Server:
         self.url = settings.SITE_URL or f"http://{name}:{self._socket.getsockname()[1]}"
 
     def run(self) -> None:
-        """Until SIGINT or SIGTERM; then finish the requests under way."""
+        """Serve until SIGINT or SIGTERM, and then finish the requests under way."""
         from reviewqueue.wsgi import application
 
         str(settings.SECRET_KEY)  # Made now, not by several threads at once.

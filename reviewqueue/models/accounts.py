@@ -34,7 +34,7 @@ class User(AbstractUser):
 
     @cached_property
     def may(self) -> dict[str, bool]:
-        """For templates: `user.may.decide`."""
+        """Give templates the user's rights, as in `user.may.decide`."""
         return {right.name.lower(): self.can(right) for right in Right}
 
     def can(self, right: Right) -> bool:

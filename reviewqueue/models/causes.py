@@ -61,7 +61,7 @@ class Cause(models.Model):
 
     @property
     def survivor(self) -> "Cause":
-        """This cause, or the one it was merged into."""
+        """Return this cause, or the one it was merged into."""
         return self.merged_into.survivor if self.merged_into else self
 
 

@@ -43,7 +43,7 @@ class Content(models.Model):
 
 
 def text_of(content: Content | None) -> str:
-    """Empty text has no content row."""
+    """Return a content row's text. Empty text has no row, so None gives blank."""
     return content.text if content else ""
 
 

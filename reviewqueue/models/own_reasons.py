@@ -22,7 +22,7 @@ class OwnReason(models.Model):
 
 
 def describe(code: str) -> reasons.Reason:
-    """As the registry describes it, with the team's own words for a code of their own."""
+    """Describe a reason, in the team's own words if the code is theirs."""
     about = reasons.describe(code)
     if not code or code in reasons.REASONS:
         return about

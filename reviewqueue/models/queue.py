@@ -206,14 +206,14 @@ class Entry(models.Model):
 
     @property
     def was_remembered(self) -> bool:
-        """True if it closed by itself, as a repeat of an entry that had been accepted."""
+        """Say whether the entry closed by itself, as a repeat of an accepted one."""
         if self.state != self.State.ACCEPTED or not self.decision:
             return False
         return self.decision.entry_id != self.pk
 
     @property
     def lot(self) -> float:
-        """Its place in the random order, from 0 to 1."""
+        """Return the entry's place in the random order, from 0 to 1."""
         return self.claim_key / LOTS
 
     @property
@@ -266,7 +266,10 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         return self.filter(reverses=None, reversal=None)
 
     def single(self) -> "DecisionQuerySet":
-        """Those that a reviewer made on the entry in front of them. Rates count only these."""
+        """Keep the decisions that a reviewer made on the entry before them.
+
+        Rates count only these.
+        """
         return self.filter(bulk=None, repeat_of=None)
 
 

@@ -44,7 +44,7 @@ def of_answer(status: AnswerStatus, before: Announced, now: Announced) -> Iterat
 
 
 def of_decision(decision: Decision) -> News:
-    """For an undo, `outcome` and `repair` are those of the decision that it withdraws."""
+    """Announce a decision. An undo has the `outcome` and `repair` of what it withdraws."""
     entry, made = decision.entry, decision.reverses or decision
     data = {
         "id": decision.pk,

@@ -62,7 +62,7 @@ def post(address: str, body: bytes, headers: Mapping[str, str]) -> Reply:
 
 
 def transport() -> httpx.BaseTransport:
-    """Not a client, which would bring redirects, proxies and a log line with the whole URL."""
+    """Make a bare transport. A client would follow redirects, use proxies and log the URL."""
     return httpx.HTTPTransport(verify=_certificates(), trust_env=False)
 
 

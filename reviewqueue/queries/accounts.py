@@ -21,7 +21,7 @@ def possible_owners() -> QuerySet[User]:
 
 
 def surfaces_of(user: User, name: str = "") -> QuerySet[Surface]:
-    """All that the user may see, or the one among them that has or had this name."""
+    """Return the surfaces that the user sees, or the one of them that has or had this name."""
     return (Surface.objects.named(name) if name else Surface.objects).filter(user.scope("pk"))
 
 

@@ -126,7 +126,7 @@ class Shown:
 
 
 def shown_for(standing: Standing, cited: Cited | None) -> Shown | None:
-    """For `answer_audits/finding.html`, at no query. With no `cited`, for the whole answer."""
+    """Return the audit's finding on a citation, or on the answer if `cited` is None."""
     if not (whole := _latest(standing)):
         return None
     if cited and cited.citation:
@@ -163,7 +163,7 @@ class Progress:
 
 
 def progress(user: User) -> list[Progress]:
-    """Each surface's audit, in three queries."""
+    """Report how far each surface's answer audit is, in three queries."""
     counts: dict[int, dict[str, int]] = defaultdict(dict)
     audits = AnswerAudit.objects.filter(user.scope()).values_list("surface", "state")
     for surface_id, state, count in audits.annotate(Count("pk")):

@@ -31,7 +31,7 @@ def answer_for(user: User, pk: int) -> Answer:
 
 
 def with_id(user: User, request_id: str) -> QuerySet[Answer]:
-    """By the index. A trace id may be typed in capitals, or with a UUID's dashes."""
+    """Find answers by their id. A trace id may be typed in capitals, or with a UUID's dashes."""
     typed = request_id.strip()
     spellings = {typed, typed.lower().replace("-", "").removeprefix("0x")}
     surface_ids = surfaces_of(user).values_list("pk", flat=True) if typed else []
@@ -104,7 +104,7 @@ class AnswerPage:
 
     @cached_property
     def turns(self) -> list[Answer]:
-        """Those of its session, itself included, in order. Empty if it is the only one."""
+        """List the answers of this one's session in order, or nothing if it is the only one."""
         answer = self.answer
         if answer.session_key is None:
             return []

@@ -26,7 +26,7 @@ class LogFilter:
     until: date | None = None
 
     def keys(self, reader: User) -> QuerySet[Any]:
-        """Newest first, as (when, whether it is a decision, id). `rows_of` reads a page of them."""
+        """List the log as (when, whether a decision, id), newest first. `rows_of` loads a page."""
         events = Event.objects.filter(self._shared("actor", "created_at"))
         decisions = Decision.objects.filter(
             self._shared("reviewer", "made_at"), reader.unblinded("entry__")

@@ -52,7 +52,7 @@ def runs_of(user: User) -> QuerySet[BulkRun]:
 
 
 def sizes(user: User, listed: Collection[Decision]) -> dict[int, int]:
-    """By id: how many entries each decision decided, in bulk or as repeats."""
+    """Map each decision's id to how many entries it decided, in bulk or as repeats."""
     in_bulk = _bulk_sizes(user, {decision.bulk for decision in listed if decision.bulk})
     copies = repeats.copies_of([decision.pk for decision in listed if not decision.bulk])
     return {one.pk: in_bulk.get(one.bulk) or 1 + copies.get(one.pk, 0) for one in listed}

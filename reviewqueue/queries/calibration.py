@@ -82,7 +82,7 @@ def sets_for(user: User) -> QuerySet[PairSet]:
 
 
 def surface_named(user: User, name: str) -> Surface | None:
-    """With no name, the first that has been judged. None only where there is no surface."""
+    """Find the surface, or with no name the first that has been judged. None if there is none."""
     surfaces = surfaces_of(user, name)
     if not name:
         judged = Exists(JudgedCitation.objects.filter(surface=OuterRef("pk")))
@@ -93,7 +93,7 @@ def surface_named(user: User, name: str) -> Surface | None:
 
 
 def pair_of(sample: Sample) -> Pair:
-    """As a judge is shown it."""
+    """Return the sample's claim and passage as a judge is shown them."""
     cited = sample.citation
     quote, heading = (cited.quote, cited.heading) if cited else (None, "")
     return support.alone(
@@ -137,7 +137,7 @@ class Overturned(NamedTuple):
 
 
 def overturn_rates(surface: Surface) -> list[Overturned]:
-    """Per check, the entries accepted out of those decided one by one. An error is no failure."""
+    """Give each check's share of accepts among single decisions, leaving out judge errors."""
     decided = Decision.objects.filter(surface=surface).single().standing()
     by_answer = decided.exclude(reason=ReasonCode.JUDGE_ERROR).values_list(
         "reason", "entry__request_key"

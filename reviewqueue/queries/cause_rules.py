@@ -45,7 +45,7 @@ def matched_after_fix(rules: Iterable[Rule]) -> Q:
 
 
 def linked_by(rules: Sequence[Rule]) -> Q:
-    """For one cause's rules: what they match, before its fix or after."""
+    """Match the entries that one cause's rules link, before its fix or after."""
     if rules and (fixed_at := rules[0].cause.fixed_at):
         return matched_by(rules) | matched_after_fix(rules) & Q(given_at__gt=fixed_at)
     return matched_by(rules)

@@ -72,7 +72,7 @@ def has_working_owner(cause: Cause) -> bool:
 
 
 def in_care_of(user: User) -> Q:
-    """Their own causes. The first admin also stands in for owners who cannot work."""
+    """Match the user's causes. The first admin also stands in for owners who cannot work."""
     stands_in = user.role == Role.ADMIN and user == first_admin()
     return Q(owner=user) | ~Q(owner__in=possible_owners()) if stands_in else Q(owner=user)
 
@@ -141,7 +141,7 @@ def search(user: User, text: str, limit: int = 8) -> list[Cause]:
 
 
 def counted(causes: QuerySet[Cause], user: User) -> QuerySet[Cause]:
-    """With the counts of linked entries, and those that produce most failures now first."""
+    """Add counts of linked entries, and put the causes with most recent failures first."""
     seen = user.scope("entries__surface")
     failed = seen & Q(entries__state__in=FAILED)
     unfixed = ~Q(state=Cause.State.FIXED) | Q(
@@ -161,7 +161,7 @@ def counted(causes: QuerySet[Cause], user: User) -> QuerySet[Cause]:
 
 
 def suggestion_for(entry: Entry, user: User) -> Cause | NewCause:
-    """Its linked cause; else where entries most like it were escalated; else a new one."""
+    """Suggest the entry's linked cause, or where similar entries went, or else a new one."""
     if entry.cause:
         return entry.cause.survivor
     like = Entry.objects.filter(

@@ -28,7 +28,10 @@ class Reference(NamedTuple):
 
     @property
     def samples(self) -> QuerySet[Sample]:
-        """Those about the judge that have a passage. A pair counts once, as its audit."""
+        """Return the samples about the judge that have a passage.
+
+        A pair counts once, as its audit.
+        """
         imported = Sample.objects.filter(surface=self.surface_id, pair_set__isnull=False)
         latest = imported.values("pair_key").annotate(last=Max("pk")).values("last")
         of_surface = Q(surface=self.surface_id) & (Q(pair_set=None) | Q(pk__in=latest))

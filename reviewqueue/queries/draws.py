@@ -9,7 +9,10 @@ from reviewqueue.models import Decision
 
 
 def reaches(surfaces: Collection[int], since: datetime) -> dict[tuple[int, str], Reach]:
-    """By surface id and reason, for entries opened since then. A group with no draw has one too."""
+    """Say how far the draws reached among entries since then, by surface id and reason.
+
+    A group with no draw is listed too.
+    """
     made = Decision.objects.filter(
         surface__in=surfaces, draw_probability__isnull=False, made_at__gte=since
     )

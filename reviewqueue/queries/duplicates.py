@@ -30,7 +30,7 @@ class Arrival:
 
     @cached_property
     def first_identity(self) -> str:
-        """As the first release gave it, which left out the source and the passage."""
+        """Return the identity that the first release gave, without the source and the passage."""
         if not self.record.imported:
             return ""
         claim, chunk_id, quote, _, _ = _told_apart_by(self.record)
@@ -82,7 +82,7 @@ class Stored:
         return arrival.place in self._fingerprints
 
     def note(self, arrival: Arrival) -> None:
-        """It is about to be stored, so a repeat later in the batch is a duplicate."""
+        """Count the arrival as stored, so that a copy later in the batch is a duplicate."""
         self._fingerprints[arrival.place] = arrival.record.fingerprint
 
     def _look_up(self, arrivals: Sequence[Arrival]) -> None:

@@ -26,7 +26,7 @@ _NEW_SURFACE = changes.policy_of(Surface())
 
 
 def retold(shown: Collection[Event]) -> dict[int, str]:
-    """By id, for those of these lines that can be told better."""
+    """Map the ids of log lines that can be worded better to that wording."""
     starts = Q()
     for start in (*_STARTS, *_STARTS_ON_THRESHOLDS):
         starts |= Q(summary__startswith=start)

@@ -43,7 +43,7 @@ class Copies:
 
     @property
     def surface_names(self) -> list[str]:
-        """With those that only a refused record or a waiting row names."""
+        """List the surfaces' names, and those that only a refused record or a waiting row has."""
         names = [*map(str, self.surfaces), *(stray.surface for stray in self.strays)]
         names += (str(trace.surface or trace.surface_name) for trace in self.traces)
         return list(dict.fromkeys(filter(None, names)))
@@ -75,7 +75,7 @@ def in_words(counts: Mapping[str, int]) -> str:
 
 
 def copies_of(request_id: str, surface: Surface | None = None) -> Copies:
-    """With no `surface`, on all of them."""
+    """Find all that is stored of a request, on one surface or, with None, on every surface."""
     surface_ids = [surface.pk] if surface else Surface.objects.values_list("pk", flat=True)
     stored = Answer.objects.filter(
         request_key__in=[keys.request_key(pk, request_id) for pk in surface_ids]
@@ -118,7 +118,7 @@ def _strays_of(request_id: str, surface: Surface | None) -> tuple[list[Stray], l
 
 
 def unused(content_ids: Collection[int]) -> QuerySet[Content]:
-    """Those that no row of any table points at."""
+    """Return the content rows among these that nothing refers to any more."""
     contents = Content.objects.filter(pk__in=content_ids)
     for relation in Content._meta.get_fields(include_hidden=True):
         if relation.one_to_many:

@@ -29,7 +29,7 @@ class Texts(dict[int | None, str]):
 
 
 def texts_in_turn(rows: Sequence[Collection[int | None]]) -> Iterator[Texts]:
-    """For each row, texts that hold its ids. Rows share a query, up to a few megabytes."""
+    """Yield the texts that each row refers to. Rows share a query, up to a few megabytes."""
     ids = list({pk for row in rows for pk in row if pk}) if len(rows) > 1 else []
     sizes: dict[int | None, int] = {}
     for at in range(0, len(ids), _MOST_IDS):

@@ -41,7 +41,7 @@ def queue_rows(user: User, wanted: EntryFilter) -> Iterator[Row]:
 
 
 def entry_rows(entries: Sequence[Entry]) -> Iterator[Row]:
-    """Each entry as a failure record with an `id`."""
+    """Yield each entry as a failure record with an `id`."""
     standings = {s.answer.pk: s for s in standings_of({entry.answer_id for entry in entries})}
     cited = {entry.pk: standings[entry.answer_id].cited_of(entry) for entry in entries}
     needed = [_content_of(standings[entry.answer_id], cited[entry.pk]) for entry in entries]
@@ -119,7 +119,7 @@ def decision_rows(user: User) -> Iterator[Row]:
 
 
 def new_decision_row(decision: Decision) -> Row:
-    """For one that has just been made: nothing is loaded with it, and it has no reversal."""
+    """Describe a decision that was just made, so has no reversal and nothing loaded with it."""
     entry = decision.entry
     [decision.surface] = fetch(Surface, "id", [decision.surface_id])
     if entry.claim_id:

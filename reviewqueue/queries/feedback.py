@@ -14,7 +14,7 @@ def id_key(request_id: str) -> int:
 
 
 def on_requests(request_ids: Iterable[str]) -> list[Feedback]:
-    """On any surface, oldest first."""
+    """List the feedback on these requests from any surface, oldest first."""
     return fetch(Feedback, "id_key", set(map(id_key, request_ids)))
 
 

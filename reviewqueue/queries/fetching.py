@@ -13,7 +13,7 @@ Row = TypeVar("Row", bound=models.Model)
 
 
 def fetch(model: type[Row], column: str, keys: Collection[int | str]) -> list[Row]:
-    """As `filter(column__in=keys).order_by("pk")`. The keys are passed on as they are."""
+    """Do `filter(column__in=keys).order_by("pk")` in plain SQL. The keys are not converted."""
     if not keys:
         return []
     start, build = _reading(model, column)

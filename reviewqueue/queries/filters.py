@@ -74,7 +74,7 @@ class EntryFilter(BaseModel):
 
     @classmethod
     def read(cls, query: Mapping[str, Any]) -> Self:
-        """From a page's address, where an empty box means no filter."""
+        """Read the filter from a page's address, where an empty box means no filter."""
         given = {name: unescape(str(query[name])) for name in cls.model_fields if query.get(name)}
         try:
             return cls.model_validate(given)
@@ -180,7 +180,7 @@ def _search(word: str) -> Q:
 
 
 def about_the_answer(word: str, path: str = "") -> Q:
-    """Its question, its agent, or a value in its metadata, where the session and the user are."""
+    """Match a word in an answer's question, agent or metadata, which has session and user."""
     as_stored = json.dumps(word)[1:-1]
     in_no_key = rf'{re.escape(as_stored)}(?![^"]*":)'
     in_metadata = Q(

@@ -71,7 +71,7 @@ class Effect:
 
     @property
     def change(self) -> str:
-        """It is unclear while the intervals overlap, and blank without both rates."""
+        """Name the change: unclear while the intervals overlap, and blank without both rates."""
         before, after = self.before.rate, self.after.rate
         if not (before and after):
             return ""
@@ -91,7 +91,7 @@ class Fix:
         return cls(cause, rules, user, cause.fixed_at) if cause.fixed_at and rules else None
 
     def older_among(self, versions: Collection[str]) -> set[str]:
-        """By number where both have one, as v9 and v10 do; else by which was in use first."""
+        """Pick the versions older than the fix: by number if both have one, else by first use."""
         fixed = self.cause.fixed_version
         others = set(versions) - {"", fixed} if fixed else set()
         ours = _numbered(fixed)

@@ -23,7 +23,7 @@ def seen_by(user: User) -> QuerySet[Guideline]:
 
 
 def shown_to(user: User, surface_id: int, reason: str = "") -> Shown:
-    """With no `reason`, only those for every reason: a blind audit must not hint at one."""
+    """Return the guidelines that apply. A blind audit passes no `reason`, so as not to hint."""
     has_read = dict(
         select(
             "SELECT id, EXISTS (SELECT 1 FROM reviewqueue_guideline_read_by"

@@ -26,7 +26,7 @@ _REMEMBERED_UPLOADS = 20
 
 
 def read_options(**chosen: Any) -> Options:
-    """For one file or request. A surface's settings are looked up when a record first names it."""
+    """Build the options for one file or request. Each surface's settings are read once."""
     look_up = lru_cache(_first_name_and_reading)
     chosen.setdefault("first_name_of_surface", lambda name: look_up(name)[0])
     chosen.setdefault("reading_of_surface", lambda name: look_up(name)[1])
@@ -40,7 +40,7 @@ def _first_name_and_reading(name: str) -> tuple[str, Reading]:
 
 
 def upload_options(**chosen: Any) -> Options:
-    """From what was chosen on the preview page, as `Upload.options` keeps it."""
+    """Build the options from the preview page's choices, as `Upload.options` keeps them."""
     return read_options(**chosen | {"reading": read_settings(chosen.get("reading", {}))})
 
 

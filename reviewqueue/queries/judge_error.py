@@ -45,7 +45,7 @@ def version_in_use(surface: Surface) -> Version | None:
 
 
 def thresholds_in_turn(version: Version) -> list[Thresholds | None]:
-    """Those in force, then what each rollback would bring back. The judge's own come last."""
+    """List the thresholds in force, then what each rollback restores, down to the judge's own."""
     applied = thresholds_of(version).filter(rolled_back_at=None)
     return [*(Thresholds(row.yes, row.partial) for row in applied), _own_thresholds(version)]
 
@@ -67,7 +67,7 @@ def gives_scores(surface: Surface, version: Version) -> bool:
 
 
 def versions_on(surface: Surface) -> list[JudgeVersion]:
-    """Newest first: those whose verdicts or scores the surface has."""
+    """List the judge versions that gave the surface a verdict or a score, newest first."""
     judged = JudgedCitation.objects.filter(surface=surface)
     scorers = set(judged.values_list("scorer", flat=True).distinct())
     return [row for row in JudgeVersion.objects.order_by("-pk") if scorer_key(row) in scorers]
@@ -143,7 +143,7 @@ class Measured:
 
     @cached_property
     def audits_needed(self) -> int | None:
-        """For a margin of 10 points. None when more traffic is needed first."""
+        """Count the audits needed for a 10-point margin, or None if traffic is too little."""
         needed = planning.audits_needed(self.estimate)
         return None if needed and needed > self.judged - self.blind else needed
 

@@ -26,7 +26,7 @@ def judge_name(surface: Surface) -> str:
 
 
 def load_judge(name: str) -> Judge | None:
-    """With the applied threshold, read each time so that every process follows a change."""
+    """Load a judge with its applied threshold, read each time so that every process follows."""
     judge = judges.load(name)
     if judge is None:
         return None
@@ -41,7 +41,7 @@ def has_answered(name: str) -> bool:
 
 
 def thresholds_of(version: Version) -> QuerySet[AppliedThreshold]:
-    """Newest first, with those that were rolled back."""
+    """List a version's thresholds, newest first, including those that were rolled back."""
     return AppliedThreshold.objects.filter(scorer=scorer_key(version)).order_by("-pk")
 
 

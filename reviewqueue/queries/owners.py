@@ -32,7 +32,7 @@ class OwnedReason:
 
 
 def reasons_of(user: User) -> tuple[list[OwnedReason], list[Reason]]:
-    """Their reasons that produce failures, most first; and those that are quiet."""
+    """Return the user's reasons that have failures, most first, and then the quiet ones."""
     owners = reason_owners()
     codes = dict.fromkeys([*REASONS, *owners])
     now, span = timezone.now(), timedelta(days=TREND_DAYS)

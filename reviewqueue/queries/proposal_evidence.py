@@ -27,7 +27,7 @@ _RARE = "\x1f"  # Stands for every source or chunk with too few failures to matt
 
 
 def gather(user: User) -> tuple[Evidence, bool]:
-    """And whether it is only a sample."""
+    """Return the evidence for proposals, and whether it is only a sample."""
     queueing = Surface.objects.filter(user.scope("pk")).exclude(mode=Surface.Mode.SHADOW)
     surfaces = dict(queueing.values_list("pk", "name"))
     sample = _sample(list(surfaces))

@@ -53,7 +53,7 @@ def entry_for(user: User, pk: int) -> Entry:
 
 
 def evidence_of(user: User, pk: int) -> Entry:
-    """As `entry_for`, for pages that show nothing of any decision."""
+    """Load an entry as `entry_for` does, for pages that show nothing of any decision."""
     for entry in fetch(Entry, "id", [pk] if pk < 2**63 else []):
         if user.sees(entry.surface_id):
             return entry
@@ -116,7 +116,7 @@ def by_family(found: list[Group]) -> list[FamilyGroups]:
 
 
 def reason_owners() -> dict[str, User | None]:
-    """By reason code. A reason that nobody was named for belongs to the first admin."""
+    """Map reason codes to their owners. One with no named owner belongs to the first admin."""
     admin = first_admin()
     named = ReasonOwner.objects.filter(owner__in=possible_owners()).select_related("owner")
     return defaultdict(lambda: admin, {row.reason: row.owner for row in named})
@@ -178,7 +178,7 @@ def held_by_others(user: User, wanted: EntryFilter) -> Counter[str]:
 
 
 def own_decisions(user: User) -> QuerySet[Decision]:
-    """Newest first. A bulk decision is listed once, as its first part."""
+    """List the user's decisions, newest first. A bulk decision appears once, as its first part."""
     mine = decisions_for(user).filter(reviewer=user, reverses=None, repeat_of=None)
     firsts = mine.exclude(bulk=None).values("bulk").annotate(first=Min("pk")).values("first")
     listed = mine.filter(Q(bulk=None) | Q(pk__in=firsts))
@@ -186,7 +186,7 @@ def own_decisions(user: User) -> QuerySet[Decision]:
 
 
 def history_of(entry: Entry) -> list[Decision]:
-    """Its own decisions, and the one on another entry of its claim that closed it."""
+    """List the entry's decisions, and the one on another entry of its claim that closed it."""
     if not entry.decision_id and not fetch(Decision, "entry_id", [entry.pk]):
         return []
     found = Decision.objects.filter(Q(entry=entry) | Q(pk=entry.decision_id))

@@ -32,7 +32,7 @@ class Logged(NamedTuple):
 
 
 def latest_answers(surface: Surface) -> list[Logged]:
-    """Newest first. Erased answers and failure records have nothing to read again."""
+    """List the newest answers that can be read again, so no erased ones or failure records."""
     logged = surface.answers.filter(kind=records.Kind.ANSWER, erased_at=None)
     ids = list(logged.order_by("-given_at", "-pk").values_list("pk", flat=True)[:LATEST])
     ids = _within_budget(ids)
@@ -58,7 +58,7 @@ def _within_budget(ids: list[int]) -> list[int]:
 
 
 def signs_on(surface: Surface) -> tuple[Signs, list[Hint]]:
-    """Of the latest answers as they are stored, less the hints that have been followed since."""
+    """Return signs of misreading in the latest answers, and the hints not yet followed."""
     signs = Signs()
     for logged in latest_answers(surface):
         signs.add(logged.record)
@@ -119,7 +119,7 @@ class Trial:
 
     @property
     def reasons(self) -> list[tuple[str, int, int]]:
-        """Each reason with its count before and after. The blank one comes first."""
+        """List each reason with its count before and after. The blank one comes first."""
         before, after = self.before.reasons, self.after.reasons
         return [(reason, before[reason], after[reason]) for reason in sorted({"", *before, *after})]
 

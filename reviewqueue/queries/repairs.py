@@ -169,7 +169,7 @@ def as_repaired(request_key: int, size: int = 12_000) -> Preview | None:
 
 
 def repair_rows(user: User) -> Iterator[Row]:
-    """One row for each repaired answer."""
+    """Yield a row for each repaired answer."""
     made = decisions_for(user).filter(outcome=Outcome.REPAIR).standing()
     keys = (
         made.values_list("entry__request_key", flat=True).order_by("entry__request_key").distinct()

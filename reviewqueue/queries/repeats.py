@@ -70,7 +70,7 @@ def copies_of(decision_ids: Collection[int]) -> dict[int, int]:
 
 
 def standing_accepts(repeat_keys: Collection[int]) -> dict[int, int]:
-    """By key, the id of the latest decision on any entry with it, where that is an accept."""
+    """Map each repeat key to its latest decision's id, where that decision is an accept."""
     decided = Entry.objects.filter(repeat_key__in=repeat_keys, state__in=_DECIDED)
     latest = dict(decided.values_list("repeat_key").annotate(Max("decision")))
     decisions = fetch_by_id(Decision, set(latest.values()))

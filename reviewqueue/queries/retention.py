@@ -24,7 +24,7 @@ class Expired:
 
     @property
     def counts(self) -> dict[str, int]:
-        """By label, for the person who is asked to confirm."""
+        """Count what would be erased, under labels for the person who confirms."""
         still_open = Entry.objects.filter(state=Entry.State.OPEN, request_key__in=self.request_keys)
         return {
             "Requests": self.request_keys.count(),

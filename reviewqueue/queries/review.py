@@ -114,7 +114,7 @@ class Review:
 
     @cached_property
     def other_chunk(self) -> Chunk | None:
-        """For `wrong_chunk`, where the quote really stands."""
+        """Return the chunk in which a `wrong_chunk` entry's quote really is."""
         index = self._facts.get("other_chunk")
         return None if index is None else self.standing.chunks[index]
 
@@ -155,7 +155,7 @@ class Review:
 
     @property
     def question(self) -> str:
-        """With the quote marked, when the model took it from here."""
+        """Return the question, with the quote marked if the model took it from there."""
         text, is_source = self.answer.question, self.entry.reason == ReasonCode.SPAN_OUTSIDE_CONTEXT
         spans = explain.find_quote(self.quote_text, text) if is_source and self.quote_text else ()
         return marked(text, {"quoted": spans}, _LONGEST_QUESTION)
@@ -230,7 +230,7 @@ class Review:
 
     @cached_property
     def accepted_before(self) -> Entry | None:
-        """For an open entry: the latest accept of the same claim and passage."""
+        """Find the latest accept of the same claim and passage, if this entry is open."""
         repeats = Entry.objects.filter(repeat_key=self.entry.repeat_key, state=Entry.State.ACCEPTED)
         shown = repeats.only("closed_at", "decision__reviewer__username")
         return shown.select_related("decision__reviewer").last()

@@ -24,7 +24,7 @@ def look_for(user: User, pk: int) -> SecondLook:
 
 
 def is_theirs(look: SecondLook, user: User) -> bool:
-    """True while this user has it and has not given their opinion."""
+    """Say whether this user has the second look and has yet to give their opinion."""
     return look.state == State.WAITING and look.reviewer_id == user.pk
 
 
@@ -33,7 +33,7 @@ def held_by(user: User) -> SecondLook | None:
 
 
 def free_for(user: User) -> QuerySet[SecondLook]:
-    """Oldest first. Nobody gets one on an answer that they have decided on or commented on."""
+    """List what the user may take, oldest first: none on answers they decided or commented on."""
     on_request = {"entry__request_key": OuterRef("entry__request_key")}
     waiting = _seen_by(user).filter(
         Q(reviewer=None) | Q(reviewer=user) | Q(taken_at__lt=timezone.now() - KEPT_FOR),
@@ -57,7 +57,7 @@ def to_settle(user: User) -> QuerySet[SecondLook]:
 
 
 def of_decisions(decisions: list[Decision]) -> dict[int, SecondLook]:
-    """By the decision's id: its latest second look, unless that was withdrawn."""
+    """Map each decision's id to its latest second look, unless that was withdrawn."""
     ids = [one.repeat_of_id or one.pk for one in decisions]
     looks = SecondLook.objects.filter(decision__in=ids).exclude(state=State.WITHDRAWN)
     return {look.decision_id: look for look in looks.order_by("pk")} if decisions else {}

@@ -72,7 +72,7 @@ class Cited:
         return [chunk.index, *self.sibling_indexes] if chunk else []
 
     def passage(self, texts: Mapping[int | None, str]) -> Passage:
-        """For the judge. `texts` holds the content of `passage_id`."""
+        """Build the passage for the judge. `texts` has the content of `passage_id`."""
         return Passage(texts[self.passage_id], self.quote).under(self.heading)
 
     @property
@@ -184,7 +184,7 @@ class Standing:
         return self._by_claim[cited.claim.pk]
 
     def cited_of(self, entry: Entry) -> Cited | None:
-        """None for an entry about the whole answer."""
+        """Return the citation that an entry is about, or None if it is about the whole answer."""
         if entry.claim_id is None:
             return None
         on_claim = self._by_claim[entry.claim_id].cited
@@ -198,7 +198,7 @@ def standing_of(answer_id: int) -> Standing:
 
 
 def standings_of(answer_ids: Iterable[int]) -> list[Standing]:
-    """At most eight queries for any number of answers, and none of them reads evidence text."""
+    """Load answers with their verdicts and entries, in eight queries and with no evidence text."""
     ids = set(answer_ids)
     answers = fetch(Answer, "id", ids)
     surfaces = fetch_by_id(Surface, {answer.surface_id for answer in answers})
@@ -223,7 +223,7 @@ def standings_of(answer_ids: Iterable[int]) -> list[Standing]:
 
 
 def entries_around(request_keys: Collection[int], answer_ids: Collection[int] = ()) -> list[Entry]:
-    """These answers' own entries, and those of other records that bear on them.
+    """List these answers' own entries, and those of other records that bear on them.
 
     A request's first entry sets the turn of the rest, and a repair may have rewritten a claim.
     """

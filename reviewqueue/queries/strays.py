@@ -41,12 +41,12 @@ class Stray:
 
     @property
     def key(self) -> str:
-        """To choose it by. A row's key changes with its file, since rows then move up."""
+        """Return the key to choose it by. A row's key changes with its file, since rows move up."""
         return keys.digest(self.upload.pk, self.refusal_id or (self.upload.size, self.row))[:10]
 
 
 def strays_in(uploads: QuerySet[Upload]) -> Iterator[tuple[Stray, Any]]:
-    """Each with the record as it was sent."""
+    """Yield each refused or waiting row, with the record as it was sent."""
     for upload in uploads.select_related("user").order_by("pk"):
         options = upload_options(**upload.options)
         for page in pages(upload.refusals.exclude(line=b"")):

@@ -11,7 +11,7 @@ from reviewqueue.queries.accounts import surfaces_of
 
 
 def by_name(names: Collection[str]) -> dict[str, Surface]:
-    """Each of these names that a surface has, or has had."""
+    """Map each of these names to the surface that has it, or once had it."""
     known = Surface.objects.annotate(former=F("former_names__name"))
     return {
         name: surface
@@ -22,13 +22,13 @@ def by_name(names: Collection[str]) -> dict[str, Surface]:
 
 
 def present_name(user: User, name: str) -> str:
-    """For a filter's box. An unknown name stays as it is."""
+    """Turn a surface's former name into its present one. An unknown name stays as it is."""
     surface = surfaces_of(user, name).first() if name else None
     return surface.name if surface else name
 
 
 def named_alike(name: str) -> list[Surface]:
-    """Those with this name, or a former one, whatever its letter case."""
+    """List the surfaces that have or had this name, whatever its letter case."""
     names = Surface.objects.values_list("pk", "name", "former_names__name")
     alike = {pk for pk, *own in names if name.casefold() in {n.casefold() for n in own if n}}
     return list(Surface.objects.filter(pk__in=alike))

@@ -43,7 +43,7 @@ def comments_on_entry(entry: Entry) -> list[Comment]:
 
 
 def comments_on_cause(cause: Cause) -> list[Comment]:
-    """With those of the causes that were merged into it."""
+    """List the comments on a cause and on the causes that were merged into it."""
     ids, level = [cause.pk], [cause.pk]
     while level := [one.pk for one in fetch(Cause, "merged_into_id", level)]:
         ids += level
@@ -53,7 +53,7 @@ def comments_on_cause(cause: Cause) -> list[Comment]:
 
 
 def routes() -> dict[str, list[User]]:
-    """By reason code: the reviewers who were named for it."""
+    """Map each reason code to the reviewers who were named for it."""
     named = defaultdict(list)
     for route in Route.objects.select_related("reviewer").order_by("reviewer__username"):
         named[route.reason].append(route.reviewer)
@@ -81,12 +81,12 @@ def assigned_to(user: User) -> QuerySet[Entry]:
 
 
 def notices_for(user: User) -> QuerySet[Notice]:
-    """Unread ones. A question is left out, since its entry is listed."""
+    """Return the user's unread notices, without questions, since their entries are listed."""
     return owners.unread(user).exclude(event=Notice.Event.ASKED)
 
 
 def waiting_count(user: User) -> int:
-    """For the header of every page. Most people have nothing, which one quick query tells."""
+    """Count what waits for the user. Most people have nothing, which one quick query tells."""
     [(has_any,)] = select(
         "SELECT EXISTS (SELECT 1 FROM reviewqueue_entry WHERE assignee_id = %s)"
         " OR EXISTS (SELECT 1 FROM reviewqueue_notice WHERE user_id = %s AND read_at IS NULL)",

@@ -64,7 +64,7 @@ class Rollback:
 
     @property
     def guarded(self) -> list[Surface]:
-        """Where the judge holds answers, and would pass more of them."""
+        """List the surfaces where the judge holds answers and would now pass more of them."""
         is_lower = not self.restores or self.restores.yes < self.applied.yes
         return [surface for surface in self.served if surface.enforces and is_lower]
 
@@ -112,7 +112,7 @@ def fit(surface: Surface, target: float, also_on: Sequence[Surface] = ()) -> Fit
 
 
 def rollback_of(surface: Surface, applied_id: int) -> Rollback:
-    """By id, so that a stale page takes back no threshold but the one that it showed."""
+    """Plan a rollback by id, so that a stale page takes back only the threshold it showed."""
     version, _ = scoring_version(surface)
     applied = thresholds_of(version).filter(rolled_back_at=None).first()
     if not applied or applied.pk != applied_id:

@@ -34,7 +34,7 @@ class Arrivals:
 
 
 def on_surface(surface: Surface) -> Q:
-    """Also those that named it before it was there."""
+    """Match a surface's traces, including those that named it before it existed."""
     names = [surface.name, *surface.former_names.values_list("name", flat=True)]
     return Q(surface=surface) | Q(surface=None, surface_name__in=names)
 

@@ -47,7 +47,7 @@ def current_holds() -> list[Hold]:
 
 
 def order_of_turn(reviewer: User, wanted: EntryFilter, order: str) -> str:
-    """One priority turn in ten is a draw. Its place shifts from ten to ten, to go unnoticed."""
+    """Choose this turn's order. One priority turn in ten is a draw, at a shifting place."""
     ten, place = divmod(reviewer.priority_turns, DRAWN_ONE_IN)
     is_draw = order == Order.PRIORITY and place == (9 + 7 * ten) % DRAWN_ONE_IN
     return Order.DRAWN if is_draw and wanted.narrowed_by <= _WHOLE_GROUPS else order

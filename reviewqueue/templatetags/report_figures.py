@@ -16,7 +16,7 @@ _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
 
 @register.filter
 def percent(share: float) -> str:
-    """Only none reads as 0%, and only all as 100%."""
+    """Format a share so that only none reads as 0%, and only all as 100%."""
     if 0 < share < 0.001:
         return "<0.1%"
     return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace("100.0", "100")

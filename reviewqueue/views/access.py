@@ -34,7 +34,7 @@ class Request(HttpRequest):
 
 
 def requires(right: Right, methods: tuple[str, ...] = GET) -> Callable[[View], View]:
-    """Also turns an action's refusal into a page, or under htmx into a message."""
+    """Demand a right, and turn an action's refusal into a page, or under htmx a message."""
 
     def decorate(view: View) -> View:
         @require_http_methods(list(methods))

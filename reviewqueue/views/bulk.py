@@ -102,7 +102,7 @@ def tell(request: Request, run: BulkRun) -> None:
     if run.error:
         said.append(f"It stopped there. {run.error}")
     elif left and not run.is_undo:
-        said.append(f"Left {left:,} that others hold or have decided, or that it does not fit.")
+        said.append(f"Left {left:,} that others reserved or decided, or that it does not fit.")
     if run.also_closed:
         said.append(f"Other entries that closed with their dropped claims: {run.also_closed:,}.")
     level = messages.SUCCESS if run.changed and not run.error else messages.WARNING

@@ -28,5 +28,5 @@ def page_url(name: str, surface: Surface | None) -> str:
 
 
 def frame(request: Request, surface: Surface | None) -> dict[str, Any]:
-    """For `calibration/base.html`. `here` is the query that keeps a link on this surface."""
+    """Build the context of `calibration/base.html`. `here` keeps a link on this surface."""
     return {"surface": surface, "surfaces": surfaces_of(request.user), "here": _query(surface)}

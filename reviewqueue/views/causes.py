@@ -101,7 +101,7 @@ def proposed_causes(request: Request) -> HttpResponse:
 def escalate_proposal(request: Request) -> HttpResponse:
     up_to = whole_number(request.POST.get("newest"))
     cause, result = escalate(request.user, request.POST.get("key", ""), up_to)
-    skipped = f" Skipped {result.skipped:,} that others hold." if result.skipped else ""
+    skipped = f" Skipped {result.skipped:,} that others have reserved." if result.skipped else ""
     messages.success(
         request,
         f"Escalated {result.decided:,} to this cause, and new entries like them will be linked."

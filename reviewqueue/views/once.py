@@ -40,7 +40,7 @@ def at_most_once(request: HttpRequest, view: Callable[[], HttpResponseBase]) -> 
 def result_page(
     request: HttpRequest, template: str, context: Mapping[str, Any], *, then: str
 ) -> HttpResponse:
-    """For a result that is kept nowhere, such as a secret. Reloading it opens `then`."""
+    """Show a result that is kept nowhere, such as a secret. Reloading it opens `then`."""
     response = render(request, template, {**context, "address_on_reload": then})
     response["Content-Location"] = then
     return response

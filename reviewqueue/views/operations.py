@@ -32,7 +32,7 @@ _token_holder = TokenAuth(Right.READ)
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    """Only the database counts: records and decisions are taken without broker or judge."""
+    """Check the database alone, since records and decisions need no broker or judge."""
     try:
         Job.objects.exists()
     except DatabaseError as error:

@@ -51,7 +51,7 @@ class Chart:
 
     @property
     def strokes(self) -> list[str]:
-        """One for each run of measured weeks, so that a week that is not leaves a gap."""
+        """Draw a stroke for each run of measured weeks, so that an unmeasured one leaves a gap."""
         runs = groupby(self.points, key=lambda point: point.rate is not None)
         return [" ".join(f"{p.x},{p.y}" for p in run) for measured, run in runs if measured]
 

@@ -26,7 +26,7 @@ def download(
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
-    """For `parts/pager.html`."""
+    """Return the page of rows that the address asks for, as `parts/pager.html` shows it."""
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
 
 

@@ -70,7 +70,7 @@ def upcoming(request: Request, pk: int) -> HttpResponse:
 
 @requires(Right.DECIDE, POST)
 def decide(request: Request, pk: int) -> HttpResponseBase:
-    """Its form also skips, so that the note goes along without JavaScript."""
+    """Decide or skip an entry. One form does both, so the note goes along without JavaScript."""
     if passing := {"skip": skip, "judge": judge_again, "ask": ask, "hand_back": hand_back}.get(
         request.POST.get("action", "")
     ):

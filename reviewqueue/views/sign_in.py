@@ -49,7 +49,7 @@ def locked_out(request: HttpRequest, _: HttpResponse, credentials: dict[str, Any
 @public
 @never_cache
 def welcome(request: HttpRequest, secret: str) -> HttpResponse:
-    """Where every printed or mailed link leads."""
+    """Open a printed or mailed link."""
     if not (link := live_link(secret)):
         message = "This link was used, replaced or has expired. Ask an admin for a new one."
         return errors.problem(request, 404, "The link no longer works", message)

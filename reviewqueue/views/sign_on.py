@@ -87,7 +87,7 @@ def come_back(request: HttpRequest) -> HttpResponse:
 
 @requires(Right.READ, FORM)
 def link(request: Request) -> HttpResponse:
-    """It asks first, because a link on any page can send a signed-in user to the provider."""
+    """Link the account after asking, since any page can send a signed-in user to the provider."""
     subject, name = request.session.get(_TO_LINK, ("", ""))
     if not subject:
         return redirect("account")

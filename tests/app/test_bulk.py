@@ -49,7 +49,8 @@ def test_the_list_of_held_entries_decides_those_and_says_which_it_leaves(client,
     accept(closing, owner)
     asked = decide_all(client, listed)
     assert "Decide 1 of the 3 entries as one" in asked.text
-    assert "others hold them: 1." in asked.text and "closed or changed since: 1." in asked.text
+    assert "others have reserved them: 1." in asked.text
+    assert "closed or changed since: 1." in asked.text
     holds.skip(theirs, owner)
     assert "Decided 1 of the 3 as one. Left 2" in confirm(client, asked).text
     assert (fresh(mine).state, count("open")) == ("accepted", 3)

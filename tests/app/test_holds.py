@@ -101,7 +101,7 @@ def test_a_claims_other_entries_are_held_too_under_any_filter(reviewer, owner):
     first, second = two_on_one_claim()
     assert take(reviewer, reason="partial_support") == first
     assert take(owner, reason="no_support") is None
-    with pytest.raises(ConflictError, match="held by reviewer"):
+    with pytest.raises(ConflictError, match="reserved by reviewer"):
         accept(second, owner)
 
 
@@ -142,6 +142,6 @@ def test_an_empty_group_says_whether_others_hold_entries(client, reviewer, owner
     [entry] = queued(failure())
     take(owner)
     client.force_login(reviewer)
-    assert "1 entry is still held by owner" in client.post("/review/", follow=True).text
+    assert "1 entry is still reserved by owner" in client.post("/review/", follow=True).text
     accept(entry, owner)
-    assert "nobody else holds" in client.post("/review/", follow=True).text
+    assert "nobody else has reserved" in client.post("/review/", follow=True).text

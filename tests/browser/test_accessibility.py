@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from reviewqueue.queries import queue
 from tests.browser.driving import scrolls_sideways, violations
 from tests.browser.reviewing import FAILING, press
-from tests.making import accept, answer, escalate, failure, make_surface, queued
+from tests.making import accept, answer, distinct, escalate, failure, make_surface, queued
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -44,7 +44,8 @@ def test_the_screens_panels(page_for, reviewer, size):
         ("e", "#escalate"),
         ("rp", "#submit-replace"),
         ([*"rn!", "Enter"], "[data-saves]"),
-        ("?", "dialog"),
+        ("?", "dialog[open]"),
+        ("g", "#guidance"),
     ]:
         page.goto(entry.get_absolute_url())
         press(page, *keys)
@@ -58,7 +59,9 @@ def test_the_queue_its_lists_and_the_error_pages(page_for, reviewer, size, monke
     page = page_for(reviewer, viewport=size)
     page.goto("/queue/")
     found = faults(page)
-    decided, entry, *_ = queued(failure(), answer("It is 45 [1]."), *(failure() for _ in range(31)))
+    decided, entry, *_ = queued(
+        failure(), answer("It is 45 [1]."), *(distinct() for _ in range(31))
+    )
     accept(decided, reviewer, note="Cash is implied.")
     for path in (
         *("/queue/", "/entries/?model=&since=2020-01-01", "/entries/?q=absent", "/decisions/"),

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from reviewqueue.actions import holds
 from reviewqueue.models import Entry
 from tests.browser.reviewing import decide, open_group, press
-from tests.making import failure, fresh, queued, run_jobs
+from tests.making import distinct, fresh, queued, run_jobs
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -18,7 +18,7 @@ def accepted():
 
 
 def test_decide_all_on_the_held_list_decides_the_held_entries(page_for, reviewer):
-    held = queued(*(failure() for _ in range(7)))[:3]
+    held = queued(*(distinct() for _ in range(7)))[:3]
     for entry in held:
         holds.hold(entry, reviewer)
     page = page_for(reviewer)
@@ -31,7 +31,7 @@ def test_decide_all_on_the_held_list_decides_the_held_entries(page_for, reviewer
 
 
 def test_ticks_last_through_paging_and_going_back_and_end_with_the_decision(page_for, reviewer):
-    queued(*(failure() for _ in range(35)))
+    queued(*(distinct() for _ in range(35)))
     in_turn = list(Entry.objects.order_by(*Entry.TURN))
     page = page_for(reviewer)
     page.goto("/entries/")
@@ -52,7 +52,7 @@ def test_ticks_last_through_paging_and_going_back_and_end_with_the_decision(page
 
 
 def test_the_undo_key_takes_back_the_bulk_decision_and_not_the_one_before(page_for, reviewer):
-    queued(failure(), failure(), *(failure(support="no") for _ in range(3)))
+    queued(distinct(), distinct(), *(distinct(support="no") for _ in range(3)))
     page = page_for(reviewer)
     open_group(page, "Partial support")
     single = decide(page, "a", "Accepted")
@@ -68,7 +68,7 @@ def test_the_undo_key_takes_back_the_bulk_decision_and_not_the_one_before(page_f
 
 
 def test_a_large_one_shows_its_progress_and_then_its_result(page_for, reviewer):
-    queued(*(failure() for _ in range(105)))
+    queued(*(distinct() for _ in range(105)))
     page = page_for(reviewer)
     page.goto("/entries/")
     click(page, "Decide all 105")

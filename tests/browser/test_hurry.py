@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from reviewqueue.models import Cause, Decision, Skip
 from tests.browser.reviewing import decide, open_group, press, read, shown_entry
-from tests.making import REFUNDS, SHIPPING, answer, escalate, failure, queued
+from tests.making import REFUNDS, SHIPPING, answer, distinct, escalate, failure, queued
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -15,7 +15,7 @@ class TestEscalating:
     def page(self, page_for, reviewer):
         for title in ("Tables split", "Stale index", "Stale cache"):
             escalate(*queued(failure()), reviewer, title)
-        queued(failure(), failure())
+        queued(distinct(), distinct())
         page = page_for(reviewer, intercepts=True)
         open_group(page, "Partial support")
         return page
@@ -56,7 +56,7 @@ class TestEscalating:
 
 
 def test_a_note_outlasts_a_reload_a_skip_and_an_undo(page_for, reviewer):
-    queued(failure(), failure())
+    queued(distinct(), distinct())
     page = page_for(reviewer)
     open_group(page, "Partial support")
     first, note = shown_entry(page), page.get_by_label("Note")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from reviewqueue.actions import decisions
 from reviewqueue.models import Decision
 from tests.browser.reviewing import decide, open_group, press, shown_entry
-from tests.making import PASSWORD, accept, failure, queued
+from tests.making import PASSWORD, accept, distinct, queued
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -16,7 +16,7 @@ NOTE = "a r d x n p e e / s u j c o q ? A"
 
 @pytest.fixture
 def page(page_for, reviewer):
-    queued(failure(), failure(), failure())
+    queued(distinct(), distinct(), distinct())
     page = page_for(reviewer, intercepts=True)
     open_group(page, "Partial support")
     return page

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from reviewqueue.actions import decisions
 from reviewqueue.models import Decision, Sample, Skip
 from tests.browser.reviewing import open_group, press, read
-from tests.making import accept, answer, failure, queued
+from tests.making import accept, answer, distinct, queued
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -18,7 +18,7 @@ GAPS = (0.12, 0.2, 0.3)
 
 @pytest.fixture
 def page(page_for, reviewer):
-    queued(*(failure() for _ in range(10)))
+    queued(*(distinct() for _ in range(10)))
     page = page_for(reviewer, intercepts=True)
     open_group(page, "Partial support")
     return page
@@ -98,7 +98,7 @@ def test_another_key_works_at_once_and_the_same_one_after_half_a_second(page):
 
 
 def test_a_plain_form_is_sent_once(page_for, reviewer):
-    for entry in queued(failure(), failure(), failure()):
+    for entry in queued(distinct(), distinct(), distinct()):
         accept(entry, reviewer)
     page, sent = page_for(reviewer, intercepts=True), []
     page.on("request", lambda request: request.url.endswith("/undo/") and sent.append(request))

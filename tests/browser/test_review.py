@@ -14,6 +14,7 @@ from tests.making import (
     SHIPPING,
     WARRANTY,
     answer,
+    distinct,
     escalate,
     failure,
     fresh,
@@ -57,8 +58,8 @@ def test_three_decisions_reach_the_samples_the_causes_and_the_report(page_for, r
 
 def test_entries_of_every_reason_are_cleared_by_keyboard_alone(page_for, reviewer):
     assert set(FAILING) == set(REASONS)
-    make_surface(queue_uncited=True)
-    queued(*(make() for make in FAILING.values() for _ in range(3)))
+    surfaces = [make_surface(name, queue_uncited=True).name for name in ("shop", "docs", "bank")]
+    queued(*(make() | {"surface": name} for make in FAILING.values() for name in surfaces))
     page = page_for(reviewer)
     for reason in FAILING:
         open_group(page, REASONS[reason].title)
@@ -75,7 +76,7 @@ def test_entries_of_every_reason_are_cleared_by_keyboard_alone(page_for, reviewe
 
 
 def test_skip_undo_and_the_help_sheet_have_keys(page_for, reviewer):
-    first, second = sorted(queued(failure(), failure()), key=lambda entry: entry.turn_at)
+    first, second = sorted(queued(distinct(), distinct()), key=lambda entry: entry.turn_at)
     page = page_for(reviewer)
     open_group(page, "Partial support")
     first, second = (first, second) if shown_entry(page) == first else (second, first)
@@ -93,7 +94,7 @@ def test_skip_undo_and_the_help_sheet_have_keys(page_for, reviewer):
 
 
 def test_a_cause_is_found_by_search(page_for, reviewer):
-    known, other, _ = queued(failure(), failure(), failure())
+    known, other, _ = queued(distinct(), distinct(), distinct())
     wanted = escalate(known, reviewer, "Tables lose their headers").cause
     escalate(other, reviewer, "Ranking prefers old pages")
     page = page_for(reviewer)
@@ -188,7 +189,7 @@ def test_activity_on_a_permanent_link_takes_the_hold(page_for, reviewer):
 
 
 def test_every_decision_works_without_javascript(page_for, reviewer):
-    queued(failure(), failure(), failure())
+    queued(distinct(), distinct(), distinct())
     page = page_for(reviewer, java_script_enabled=False)
     open_group(page, "Partial support")
     page.get_by_role("button", name=re.compile("^Accept")).click()
@@ -208,7 +209,7 @@ def test_every_decision_works_without_javascript(page_for, reviewer):
 
 
 def test_ticked_entries_are_decided_and_undone_as_one(page_for, reviewer):
-    queued(*(failure() for _ in range(5)))
+    queued(*(distinct() for _ in range(5)))
     page = page_for(reviewer)
     page.goto("/entries/")
     boxes = page.locator("input[name=entry]")

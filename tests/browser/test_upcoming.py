@@ -7,14 +7,14 @@ from reviewqueue.actions import holds
 from reviewqueue.models import Decision, Entry
 from reviewqueue.queries.filters import EntryFilter
 from tests.browser.reviewing import decide, open_group, press, shown_entry
-from tests.making import failure, make_user, queued
+from tests.making import distinct, make_user, queued
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
 def page(page_for, reviewer):
-    queued(*(failure(created_at=f"2026-01-0{day}T00:00:00Z") for day in (1, 2, 3)))
+    queued(*(distinct(created_at=f"2026-01-0{day}T00:00:00Z") for day in (1, 2, 3)))
     page = page_for(reviewer, intercepts=True)
     open_group(page, "Partial support")
     expect(page.locator("#upcoming > template")).to_be_attached()

@@ -22,7 +22,7 @@ def readings(text: str, offset: int) -> list[int]:
 def fragment(
     text: str, block: Span, start: Any, end: Any, echoed: Any, in_bytes: bool = False
 ) -> Span:
-    """Where a cited fragment of one block stands. Its echoed text outranks its offsets."""
+    """Locate a cited fragment of one block. Its echoed text outranks its offsets."""
     within, words = text[block.start : block.end], string(echoed)
     starts = readings(within, whole(start) or 0)
     guess = starts[2 if in_bytes else 0]
@@ -36,7 +36,7 @@ def fragment(
 
 
 def point(text: str, block: Span, offset: Any) -> Span:
-    """Where a citation was inserted. Of the readings, one at a sentence's end is believed."""
+    """Locate an inserted citation, preferring the reading that puts it at a sentence's end."""
     within, index = text[block.start : block.end], whole(offset)
     found = readings(within, len(within) if index is None else index)
     at_stop = [it for it in found if within.startswith(_SENTENCE_ENDS, it)]

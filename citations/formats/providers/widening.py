@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w")
 
 
 def claims_of(call: Call) -> tuple[Claim, ...]:
-    """Each cited sentence, and each uncited one that states a fact."""
+    """Make a claim of each cited sentence, and of each uncited one that states a fact."""
     markers = sorted({span for _, citation in call.pointers for span in citation.marker_spans})
     wording = Wording.with_markers_at(call.text, markers)
     found = wording.sentences()

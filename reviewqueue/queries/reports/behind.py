@@ -42,7 +42,7 @@ HAVING: Choices = {
 def decisions(
     surfaces: Sequence[Surface], week: Week, outcome: str, kind: str, reason: str
 ) -> QuerySet[Decision]:
-    """Those that stand, newest first."""
+    """List the matching decisions that have not been undone, newest first."""
     found = reviewing.decisions([surface.pk for surface in surfaces], [week]).filter(
         _chosen("outcome", outcome, OUTCOMES),
         _chosen("kind", kind, KINDS),

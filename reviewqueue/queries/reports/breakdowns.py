@@ -36,7 +36,7 @@ def rank_band(rank: int | None) -> str:
 
 
 def write_ranks(counts: Mapping[str, tuple[int, int]]) -> str:
-    """For `AnswerTally.ranks`, from the supported and judged citations in each band."""
+    """Encode the supported and judged citations of each band for `AnswerTally.ranks`."""
     return " ".join(f"{band}:{hits}:{n}" for band, (hits, n) in sorted(counts.items()))
 
 
@@ -49,7 +49,7 @@ def _read_ranks(text: str) -> Iterator[tuple[str, int, int]]:
 def support_by(
     surfaces: Sequence[Surface], weeks: Sequence[Week]
 ) -> dict[tuple[int | None, Week], Breakdowns]:
-    """By surface id and week. The id None has all the surfaces together."""
+    """Break the support rate down, by surface id and week. The id None stands for all."""
     found: dict[tuple[int | None, Week], Breakdowns] = defaultdict(
         lambda: {name: defaultdict(Sums) for name in TITLES}
     )

@@ -33,7 +33,7 @@ class _Group:
         self.ceilings: dict[int, float] = {}
 
     def chance(self, opened_at: datetime | None = None, day: int | None = None) -> float:
-        """That an entry is in the sample. With no arguments, the highest that any entry has."""
+        """Return the chance that an entry is in the sample, by default the highest one."""
         most = min(_LARGEST_SAMPLE / self.failures.total, 1.0)
         if self.failures.unread <= _NEARLY_ALL_READ * self.failures.total:
             return most

@@ -86,7 +86,7 @@ class Figures:
         return self._mean("judge_calls", self.counts["judge_calls"])
 
     def tokens(self, way: str) -> int | None:
-        """None when calls were made and no judge said what they used."""
+        """Count the tokens, or return None if calls were made and no judge said what they used."""
         is_known = self.counts["metered_calls"] or not self.counts["judge_calls"]
         return self.counts[f"{way}_tokens"] if is_known else None
 

@@ -44,7 +44,7 @@ class ReviewerWeek:
 
 
 def figures(reader: User, surfaces: Sequence[Surface], weeks: Sequence[Week]) -> list[ReviewerWeek]:
-    """By name and then newest first, since this is no ranking. A reviewer gets only their own."""
+    """List reviewers' weeks by name, since this is no ranking. A reviewer gets only their own."""
     rows: dict[tuple[str, Week], ReviewerWeek] = defaultdict(ReviewerWeek)
     made = reviewing.decisions([surface.pk for surface in surfaces], weeks).filter(bulk=None)
     if not (sees_all := reader.can(Right.COMPARE_REVIEWERS)):

@@ -103,7 +103,7 @@ COLUMNS = [
 def objects(
     report: Report, overall: bool = False, broken_down: bool = False
 ) -> list[dict[str, Any]]:
-    """As `WeekFigures` describes them."""
+    """Turn the report into the objects that `WeekFigures` describes."""
     found = breakdowns.support_by(report.surfaces, report.weeks) if broken_down else None
     return [
         _object(line, None if found is None else found[_place(line)])

@@ -77,7 +77,7 @@ class Report:
     overall: list[Line]
 
     def lines(self, overall: bool = False) -> Iterator[Line]:
-        """Those with data, by surface and then by week."""
+        """Yield the lines that have data, by surface and then by week."""
         for series in (*self.by_surface, self.overall if overall else ()):
             yield from (line for line in series if line.figures.has_data)
 
