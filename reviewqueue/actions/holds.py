@@ -97,3 +97,10 @@ def skip(entry: Entry, reviewer: User, note: str = "") -> None:
     is_erased = Answer.objects.filter(pk=entry.answer_id).exclude(erased_at=None).exists()
     kept = {"skipped_at": timezone.now(), "note": "" if is_erased else note}
     Skip.objects.update_or_create(entry=entry, reviewer=reviewer, defaults=kept)
+
+
+def earmark(entry: Entry, reviewer: User) -> None:
+    """Have colleagues take other entries first, for as long as this reviewer has one reserved."""
+    reviewer.require(Right.DECIDE)
+    if any(hold.holder_id != reviewer.pk for hold in current_holds()):  # Alone, spare the write.
+        User.objects.filter(pk=reviewer.pk).update(earmark=entry.repeat_key)

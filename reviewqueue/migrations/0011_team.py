@@ -244,6 +244,11 @@ class Migration(migrations.Migration):
             name="blind_to",
             field=models.BigIntegerField(blank=True, null=True),
         ),
+        migrations.AddField(
+            model_name="user",
+            name="earmark",
+            field=models.BigIntegerField(blank=True, null=True),
+        ),
         migrations.AlterField(
             model_name="notice",
             name="event",

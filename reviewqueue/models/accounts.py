@@ -21,6 +21,8 @@ class User(AbstractUser):
     priority_turns = models.PositiveBigIntegerField(default=0)  # Every tenth is drawn at random.
     # The repeat key of their second look. Decisions on all answers with that failure are hidden.
     blind_to = models.BigIntegerField(null=True, blank=True)
+    # The repeat key of the entry that their page has ready. Colleagues get it only if none is left.
+    earmark = models.BigIntegerField(null=True, blank=True)
 
     REQUIRED_FIELDS = ["role"]
 

@@ -34,12 +34,14 @@ class Hold(NamedTuple):
     request_key: int
     claim_key: int
     repeat_key: int
+    earmark: int | None  # The holder's.
 
 
 def current_holds() -> list[Hold]:
     """Every reviewer's, oldest first. Each has only a few."""
     rows = select(
-        "SELECT id, holder_id, request_key, claim_key, repeat_key, held_until"
+        "SELECT id, holder_id, request_key, claim_key, repeat_key,"
+        " (SELECT earmark FROM reviewqueue_user WHERE reviewqueue_user.id = holder_id), held_until"
         " FROM reviewqueue_entry WHERE holder_id IS NOT NULL AND held_until > %s",
         connection.ops.adapt_datetimefield_value(timezone.now()),
     )
@@ -68,7 +70,8 @@ class Turn:
             self.free = self.free.filter(~theirs | Q(assignee=reviewer))
         if without:
             self.free = self.free.exclude(pk__in=without)
-        self.leave_out([hold for hold in self.holds if hold.holder_id != reviewer.pk])
+        self.colleagues = [hold for hold in self.holds if hold.holder_id != reviewer.pk]
+        self.leave_out(self.colleagues)
 
     def leave_out(self, taken: Collection[Hold | Entry]) -> None:
         """Pass over these entries, their repeats and the other entries of their claims."""
@@ -88,8 +91,9 @@ class Turn:
         return self.free.filter(_condition(_NOT_SKIPPED, self.reviewer.pk))
 
     def first(self, lock: bool = False) -> tuple[int, int] | None:
-        """The id and request key of what the reviewer holds; else of what is free; else of a skip.
+        """Return the id and request key of the reviewer's next entry.
 
+        That is one they have reserved, or a free one, or a colleague's earmark, or else a skip.
         With `lock`, a free entry comes locked, and those that others have locked are passed over.
         """
         unskipped = self.unskipped.values_list("pk", "request_key")
@@ -98,9 +102,13 @@ class Turn:
         if own and (fitting := dict(unskipped.filter(pk__in=own))):
             return next((pk, fitting[pk]) for pk in own if pk in fitting)
         in_turn = unskipped.order_by(*Entry.SORTING[self.order])
+        unmarked = in_turn
+        if marks := {hold.earmark for hold in self.colleagues if hold.earmark is not None}:
+            not_marked = f"reviewqueue_entry.repeat_key NOT IN ({places(marks)})"
+            unmarked = in_turn.filter(_condition(not_marked, *marks))
         if lock:
-            return in_turn.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
-        return in_turn.first() or self._skipped()
+            return unmarked.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
+        return unmarked.first() or (in_turn.first() if marks else None) or self._skipped()
 
     def _skipped(self) -> tuple[int, int] | None:
         """A skip puts an entry's repeats last too, though the entry may be outside the filter."""
@@ -114,10 +122,10 @@ def _condition(sql: str, *parameters: int) -> RawSQL:
 
 
 def upcoming(reviewer: User, wanted: EntryFilter, order: str, current: Entry) -> Entry | None:
-    """What will follow `current`, unless that depends on the decision or on other reviewers."""
+    """Return what will follow `current`, unless that depends on the decision."""
     turn = Turn(reviewer, wanted, order_of_turn(reviewer, wanted, order))
     others = [hold for hold in turn.holds if hold.entry_id != current.pk]
-    if any(hold.holder_id != reviewer.pk or hold.claim_key == current.claim_key for hold in others):
+    if any(hold.claim_key == current.claim_key for hold in others):
         return None
     turn.leave_out([current])
     first = turn.first()

@@ -57,13 +57,15 @@ def entry_page(request: Request, pk: int) -> HttpResponse:
     return screen.show(request, entry, screen.filter_of(request, entry))
 
 
-@requires(Right.DECIDE)
+@requires(Right.DECIDE, FORM)
 def upcoming(request: Request, pk: int) -> HttpResponse:
-    """The next entry's evidence, for the page to show while it saves a decision. Holds nothing."""
+    """Give the page the next entry, to show while it saves a decision. POST also earmarks it."""
     current = queue.entry_for(request.user, pk)
     wanted = screen.filter_of(request, current)
     if not (entry := turns.upcoming(request.user, wanted, wanted.order, current)):
         return HttpResponse(status=204)
+    if request.method == "POST":
+        holds.earmark(entry, request.user)
     context = screen.evidence(request, entry, wanted, without=current)
     return render(request, "review/upcoming.html", context | {"saving": current, "messages": ()})
 

@@ -145,3 +145,20 @@ def test_an_empty_group_says_whether_others_hold_entries(client, reviewer, owner
     assert "1 entry is still reserved by owner" in client.post("/review/", follow=True).text
     accept(entry, owner)
     assert "nobody else has reserved" in client.post("/review/", follow=True).text
+
+
+def test_colleagues_take_the_entry_that_a_page_has_ready_only_when_no_other_is_left(
+    client, reviewer, owner, admin
+):
+    days = range(1, 5)
+    mine, theirs, ready, last = queued(*(distinct(created_at=f"2026-01-0{n}") for n in days))
+    assert [holds.take_next(one, EntryFilter()) for one in (reviewer, owner)] == [mine, theirs]
+    client.force_login(reviewer)
+    assert (
+        f'data-subject="{ready.pk}"'
+        in client.post(f"/entries/{mine.pk}/upcoming/?order=oldest").text
+    )
+    assert fresh(ready).holder is None
+    accept(fresh(theirs), owner)
+    assert holds.take_next(owner, EntryFilter()) == last
+    assert holds.take_next(admin, EntryFilter()) == ready

@@ -34,7 +34,7 @@ def test_ticks_last_through_paging_and_going_back_and_end_with_the_decision(page
     queued(*(distinct() for _ in range(35)))
     in_turn = list(Entry.objects.order_by(*Entry.TURN))
     page = page_for(reviewer)
-    page.goto("/entries/")
+    page.goto("/entries/?order=oldest")
     boxes = page.locator("tbody input")
     boxes.nth(1).click()
     page.get_by_role("link", name="Next").click()

@@ -65,9 +65,9 @@ def test_a_failed_save_brings_the_entry_back_with_its_note(page, fail):
 
 
 def test_it_is_not_held_and_gives_way_to_whoever_took_it(page, client, reviewer):
-    first, second, third = in_turn()
+    _, second, third = in_turn()
     assert holds.take_next(make_user("owner"), EntryFilter()) == second
     decide(page, "a", "Accepted")
     assert shown_entry(page) == third
     client.force_login(reviewer)
-    assert client.get(f"/entries/{first.pk}/upcoming/").status_code == 204
+    assert client.get(f"/entries/{third.pk}/upcoming/").status_code == 204
