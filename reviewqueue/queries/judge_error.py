@@ -121,10 +121,6 @@ class Measured:
     def judged(self) -> int:
         return int(sum(self.traffic.counts.values()))
 
-    @cached_property
-    def gives_scores(self) -> bool:
-        return gives_scores(self.surface, self.version)
-
     @property
     def passing(self) -> float | None:
         return self.traffic.counts[Support.YES] / self.judged if self.judged else None

@@ -45,6 +45,7 @@ def _judge_error(surface: Surface, wanted: str) -> dict[str, Any]:
     measured = judge_error.measure(surface, version)
     return context | {
         "measured": measured,
+        "gives_scores": judge_error.gives_scores(surface, version),
         "has_other_versions": any(judge_error.as_version(row) != usual for row in versions),
         "shown_key": version_key(version),
         "usual_key": usual and version_key(usual),

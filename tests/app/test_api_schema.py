@@ -17,10 +17,21 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from reviewqueue.actions import second_looks
 from reviewqueue.api.root import api as ninja_api
-from reviewqueue.models import Cause, Decision, Entry, Sample
+from reviewqueue.models import Cause, Decision, Entry, Sample, SecondLook
 from reviewqueue.wsgi import application
-from tests.making import accept, answer, escalate, failure, make_surface, queued, repair, run_jobs
+from tests.making import (
+    accept,
+    answer,
+    escalate,
+    failure,
+    make_surface,
+    make_user,
+    queued,
+    repair,
+    run_jobs,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -34,6 +45,8 @@ CHECKS = [
     response_schema_conformance,
 ]
 ROWS = {"entries": Entry, "decisions": Decision, "causes": Cause, "samples": Sample}
+ROWS["second-looks"] = SecondLook
+NAMES = {"surfaces": ["shop"], "reasons": ["no_support", "own-code"]}
 
 
 @pytest.fixture
@@ -53,8 +66,9 @@ def stocked(admin):
     first, *_, accepted, repaired, escalated = queued(
         answer(text, request_id="r"), *(failure(claim=f"Claim \0\ud83d {n}") for n in range(4))
     )
-    accept(accepted, admin)
-    repair(repaired, admin, "narrow", claim="Less.")
+    colleague = make_user("reviewer")
+    second_looks.dispute(accept(accepted, admin), colleague, "It is not in the passage.")
+    second_looks.ask(repair(repaired, admin, "narrow", claim="Less."), admin)
     escalate(escalated, admin)
     escalate(first, admin, "Figures are rounded")
     run_jobs()
@@ -62,6 +76,8 @@ def stocked(admin):
 
 def stored_ids(path):
     topic = path.split("/")[3]
+    if topic in NAMES:
+        return NAMES[topic]
     if topic == "answers":
         return list(Entry.objects.order_by("pk").values_list("request_id", flat=True))
     return list(ROWS[topic].objects.order_by("pk").values_list("pk", flat=True))
@@ -70,7 +86,7 @@ def stored_ids(path):
 def aim(case, stored_id):
     """A random id or name finds nothing, so most requests are pointed at rows that exist."""
     case.path_parameters = dict.fromkeys(case.path_parameters or (), stored_id)
-    known = {"surface": "shop", "into": Cause.objects.latest("pk").pk}
+    known = {"surface": "shop", "to": "reviewer", "into": Cause.objects.latest("pk").pk}
     for part in (case.query, case.body):
         if isinstance(part, dict):
             part.update({name: value for name, value in known.items() if name in part})

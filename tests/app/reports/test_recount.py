@@ -150,6 +150,7 @@ def about_decisions(decisions, entries, opened):
         by_reason[entry.reason]["entries"] += 1
     waits = [(made.at - opened[made.entry.pk]).total_seconds() for made in single]
     columns = ("entries", *PLURALS.values(), *(f"bulk_{name}" for name in PLURALS.values()))
+    columns += ("set_aside",)
     found = {
         "entries": len(entries),
         "bulk_decisions": len(decisions) - len(single),

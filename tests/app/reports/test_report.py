@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 
 import pytest
 from openpyxl import load_workbook
@@ -110,7 +111,9 @@ def test_the_warning_fires_in_the_week_that_the_judge_goes_soft(reader, reviewer
     week(catches=0.3, repairs=0.2)
     assert [line["warning"] for line in report()] == [None] * 4 + [WARNING]
     reader.force_login(reviewer)  # Weeks have passed.
-    assert WARNING in words(reader.get("/report/"))
+    page = words(reader.get("/report/"))
+    assert "The judge or the review may have gone soft." in page
+    assert re.search(r"pass rate rose from [\d.]+% to [\d.]+% while the repair rate fell", page)
 
     queued(answer())
     assert "Last week" in words(reader.get("/report/"))
