@@ -22,7 +22,7 @@ class Probe(NamedTuple):
     suspicion: Suspicion
 
 
-_BY_REASON = {
+_BY_REASON: dict[str, Suspicion] = {
     ReasonCode.NOT_IN_PROMPT: Suspicion(
         "truncation", "The chunk was retrieved, then left out of the prompt."
     ),

@@ -17,7 +17,7 @@ OUTSIDE = "outside:"  # Starts the name of a checker whose scores may run either
 
 # Guesses at the share of each check's failures that are real, until decisions tell.
 _USUAL_BY_GATE = {Gate.PROVENANCE: 0.8, Gate.NUMBERS: 0.6, Gate.SUPPORT: 0.35, Gate.COVERAGE: 0.3}
-_USUAL_BY_REASON = {
+_USUAL_BY_REASON: dict[str, float] = {
     ReasonCode.NO_SUPPORT: 0.45,
     ReasonCode.JUDGE_ERROR: 0.15,
     ReasonCode.DUPLICATE_CITATION: 0.1,

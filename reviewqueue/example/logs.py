@@ -12,7 +12,7 @@ Record = dict[str, Any]
 
 _INVENTED_RANK = 7
 _LOGGED_OF_A_CUT_PROMPT = 300
-_SUPPORT_OF_REASON = {
+_SUPPORT_OF_REASON: dict[str, str] = {
     ReasonCode.PARTIAL_SUPPORT: "partial",
     ReasonCode.NO_SUPPORT: "no",
     ReasonCode.NUMBER_MISMATCH: "no",

@@ -24,7 +24,7 @@ _DAYS_WAITED = (0, 0, 1, 1, 1, 2, 2, 3, 3, 4, 6, 11)
 _DAYS_PUT_OFF = 5
 _MOST_ROUNDS = 150
 _WORDS_COMPARED = 60  # An entry has only the start of a long claim.
-_ACCEPTED_BECAUSE = {
+_ACCEPTED_BECAUSE: dict[str, str] = {
     ReasonCode.WRONG_LOCATOR: (
         "The printed handbook counts its cover, so this is the page that staff see."
     ),
