@@ -23,7 +23,7 @@ from tests.benchmarks.speed import records
 
 ROOT = Path(__file__).parents[2]
 REVIEWER = Path(__file__).with_name("timed_reviewer.py")
-ROUNDS = 3
+ROUNDS = 5
 _COPIED = ("answer", "chunk", "claim", "citation", "verdict", "entry")
 _STEP = 1_000_000  # Between the ids of one copy and the next.
 
@@ -50,7 +50,7 @@ def review(sides):
     timings = {name: [] for name in sides}
     for _ in range(ROUNDS):
         for name, (checkout, home, order) in sides.items():
-            timings[name].append(json.loads(run(checkout, home, REVIEWER, order)[0]))
+            timings[name].append(json.loads(run(checkout, home, "-P", REVIEWER, order)[0]))
     return {
         name: {step: round(median(one[step] for one in found), 2) for step in found[0]}
         for name, found in timings.items()

@@ -29,8 +29,9 @@ def timed(step, path, body):
     return reply.json()
 
 
-asked = {"order": sys.argv[1]} if sys.argv[1] else {}
-for _ in range(120):
+# One reason, since accepting a provenance failure is more work, and priority puts those first.
+asked = {"reason": "partial_support"} | ({"order": sys.argv[1]} if sys.argv[1] else {})
+for _ in range(70):
     entry = timed("next", "/queue/next", asked)
     timed("decision", f"/entries/{entry['id']}/decision", {"outcome": "accept"})
 print(json.dumps({step: median(found) for step, found in timings.items()}))
