@@ -38,6 +38,15 @@ def pytest_collection_finish():
     garbage.collect_less()  # As the product's own processes do.
 
 
+@pytest.fixture(autouse=True)
+def _own_reasons_stay_cached(monkeypatch):
+    """Their cache would outlast a test's rows, and add a query whenever it happened to expire."""
+    from reviewqueue.models import own_reasons
+
+    own_reasons.cache.delete(own_reasons.CACHE_KEY)
+    monkeypatch.setattr(own_reasons, "_CACHE_SECONDS", None)
+
+
 def _role_fixture(role):
     @pytest.fixture(name=role)
     def fixture(db):

@@ -113,6 +113,7 @@ def test_every_table_is_in_it_but_sign_ins_and_djangos_own_lists(db):
     }
 
 
+@pytest.mark.slow
 def test_it_is_of_one_moment_and_holds_up_no_writer(history):
     def write_meanwhile(table):
         assert at_once(lambda record: send(record).added, [failure()]) == [1]

@@ -175,6 +175,7 @@ def test_what_cannot_run_says_why(check, capsys):
     assert (missing.status, "nowhere.jsonl" in missing.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_it_reads_a_pipe_and_leaves_no_data_folder(tmp_path):
     with Install(tmp_path, embedded=True) as install:
         done = install.run("check", "-", "--json", stdin=lines(answer("It is so [9].")), status=1)

@@ -15,6 +15,7 @@ from tests.making import answer, failure, lines
 from tests.processes import ROOT, Install, wait_for
 
 
+@pytest.mark.slow
 def test_import_names_bad_rows_keeps_the_rest_and_export_returns_them(install):
     name = install.file(failure(surface=None), failure(support="banana"), failure(reason="tone"))
     done = install.run(

@@ -43,6 +43,7 @@ def test_twenty_reviewers_asking_at_once_for_ten_entries_get_one_each():
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_eight_reviewers_clearing_one_reason_never_share_an_entry():
     queued(
         *(

@@ -220,6 +220,7 @@ class TestSenders:
         assert Answer.objects.get().question == tracing.QUESTION
 
 
+@pytest.mark.slow
 def test_what_real_stacks_sent_gives_just_its_failures_shuffled_and_sent_twice(app):
     index = public_file("../cases/traces/expected.json")
     stacks = json.loads(index.read_text()).values()

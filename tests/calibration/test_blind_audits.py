@@ -50,6 +50,7 @@ def test_the_screen_is_the_same_whatever_the_judge_said(client, shop, reviewer):
     assert NAME not in screens.pop()
 
 
+@pytest.mark.slow
 def test_rare_verdicts_are_drawn_more_often_and_keep_their_chance(shop, surface, reviewer):
     shop.log([PASSED] * 80 + [DOUBTED] * 10 + [FAILED] * 10)
     draws = [sample.draw for sample in shop.audit(reviewer, most=30)]

@@ -152,6 +152,7 @@ def test_a_limited_user_sees_nothing_of_another_surface(client, shop, reviewer, 
     assert api(limited).get("/samples").json()["items"] == []
 
 
+@pytest.mark.slow
 def test_the_pages_need_no_more_queries_as_labels_come(
     read, shop, reviewer, django_assert_max_num_queries
 ):

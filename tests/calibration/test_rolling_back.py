@@ -44,6 +44,7 @@ def open_ids():
 
 
 @pytest.mark.parametrize("yes", [0.3, 0.8])
+@pytest.mark.slow
 def test_applying_and_rolling_back_leaves_past_weeks_as_they_were(
     yes, shop, surface, admin, as_admin, time_machine
 ):

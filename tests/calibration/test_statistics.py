@@ -158,6 +158,7 @@ def audited_scores(draw, audits):
     return estimate(Traffic({v: len(rows) for v, rows in found.items()}, 1_000), given), given
 
 
+@pytest.mark.slow
 def test_a_fitted_threshold_keeps_to_its_target_without_being_needlessly_strict():
     draw = random.Random(0)
     rates = [1 - UNSOUND.cdf(fit_threshold(*audited_scores(draw, 300), 0.25)) for _ in range(200)]

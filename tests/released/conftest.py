@@ -29,7 +29,7 @@ def _connected_to(where):
 @pytest.fixture(
     scope="module",
     params=[
-        "database",
+        pytest.param("database", marks=pytest.mark.slow),
         pytest.param("backup into SQLite", marks=pytest.mark.slow),
         pytest.param("backup into PostgreSQL", marks=pytest.mark.team),
     ],

@@ -66,6 +66,7 @@ def test_before_any_decision_our_own_judges_score_leads(reviewer, judge):
 
 
 @pytest.mark.parametrize("scale", [lambda x: x, lambda x: -x / 100, lambda x: 1.3**x])
+@pytest.mark.slow
 def test_sixty_decisions_teach_it_any_scale_and_direction(reviewer, scale):
     chance = Random(1)
     arrive(chance, 600, 0.3, lambda is_real: scale(chance.gauss(30 if is_real else 60, 10)))

@@ -249,6 +249,7 @@ def test_bombs_are_refused_by_the_limit_that_applies():
 
 
 @pytest.mark.parametrize("format", ["jsonl", "json", "csv", "xlsx"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(format):
     rows = [FAILURE | {"passage": f"{number} " + "word " * 5000} for number in range(500)]
     if format == "xlsx":
