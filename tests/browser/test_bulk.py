@@ -31,7 +31,7 @@ def test_decide_all_on_the_held_list_decides_the_held_entries(page_for, reviewer
 
 
 def test_ticks_last_through_paging_and_going_back_and_end_with_the_decision(page_for, reviewer):
-    queued(*(distinct() for _ in range(35)))
+    queued(*(distinct(created_at=f"2026-01-01T10:{minute:02}") for minute in range(35)))
     in_turn = list(Entry.objects.order_by(*Entry.TURN))
     page = page_for(reviewer)
     page.goto("/entries/?order=oldest")

@@ -29,13 +29,13 @@ def test_reading_by_age_gives_no_estimate(api, reviewer):
 @pytest.mark.slow
 def test_the_estimate_holds_the_truth_where_the_repair_rate_does_not(api, reviewer, clock):
     """A 95% interval misses now and then, so one week in five may."""
-    covered = 0
+    covered, caller = 0, api(reviewer)
     for seed in range(5):
         with transaction.atomic():
             real = arrive(Random(seed), 2_000, 0.3)
             read(reviewer, 50, "oldest")
             read(reviewer, 250, "priority")
-            [week] = api(reviewer).get("/reports/weekly").json()
+            [week] = caller.get("/reports/weekly").json()
             transaction.set_rollback(True)
         estimate = week["estimated_repair_rate"]
         covered += estimate["low"] < real / 2_000 < estimate["high"]
