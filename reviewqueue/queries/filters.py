@@ -33,7 +33,7 @@ Status = Literal[
 OrderName = Literal["priority", "oldest", "newest"]
 
 _EQUAL = (
-    *("reason", "model", "suspect", "assembly_version", "chunking_strategy"),
+    *("reason", "model", "assembly_version", "chunking_strategy"),
     *("source_id", "chunk_id", "request_id", "producing_agent"),
 )
 _SEARCHED = ("excerpt", "request_id", "chunk_id", "source_id")
@@ -126,6 +126,8 @@ class EntryFilter(BaseModel):
             )
         if self.status != "open":
             found = found.filter(user.unblinded())
+        if self.suspect:
+            found = found.filter(suspect=escape(self.suspect))
         if self.assignee:
             found = found.filter(assignee__username=escape(self.assignee))
         if self.overdue:

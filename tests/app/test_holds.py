@@ -163,3 +163,11 @@ def test_colleagues_take_the_entry_that_a_page_has_ready_only_when_no_other_is_l
     accept(fresh(theirs), owner)
     assert holds.take_next(owner, EntryFilter()) == last
     assert holds.take_next(admin, EntryFilter()) == ready
+
+
+def test_a_filter_matches_nothing_by_text_that_no_database_stores(api, reviewer):
+    queued(failure())
+    names = [name for name, field in EntryFilter.model_fields.items() if field.annotation is str]
+    assert "suspect" in names
+    for name in names:
+        assert api(reviewer).post("/queue/next", {name: "a\0\ud83d"}).status_code == 204, name

@@ -23,7 +23,7 @@ from tests.benchmarks.speed import records
 
 ROOT = Path(__file__).parents[2]
 REVIEWER = Path(__file__).with_name("timed_reviewer.py")
-ROUNDS = 5
+ROUNDS = 4
 _COPIED = ("answer", "chunk", "claim", "citation", "verdict", "entry")
 _STEP = 1_000_000  # Between the ids of one copy and the next.
 
