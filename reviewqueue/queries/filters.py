@@ -106,6 +106,9 @@ class EntryFilter(BaseModel):
     def entries(self, user: User) -> QuerySet[Entry]:
         """The matching entries that this user may see."""
         equal = {name: value for name in _EQUAL if (value := getattr(self, name))}
+        # These two columns are plain text, so they do not escape a value themselves.
+        plain = {"suspect": self.suspect, "assignee__username": self.assignee}
+        equal |= {column: escape(value) for column, value in plain.items() if value}
         found = Entry.objects.filter(user.scope(), self._status(), self.dates, **equal)
         for word in self.q.split()[:MOST_WORDS]:
             found = found.filter(_search(word))
@@ -126,10 +129,6 @@ class EntryFilter(BaseModel):
             )
         if self.status != "open":
             found = found.filter(user.unblinded())
-        if self.suspect:
-            found = found.filter(suspect=escape(self.suspect))
-        if self.assignee:
-            found = found.filter(assignee__username=escape(self.assignee))
         if self.overdue:
             found = found.filter(overdue_on(Surface.objects.exclude(review_within_hours=None)))
         return found
