@@ -17,11 +17,11 @@ from tests.benchmarks.speed.peer import Peer  # noqa: E402
 from tests.benchmarks.speed.sites import Databases  # noqa: E402
 
 _PEER_FLAGS = {
-    "folder": "where its benchmark script, venv and web.pid are",
     "url": "its address, on 127.0.0.1",
     "database": "the URL of its PostgreSQL database",
     "token": "its API token",
     "login": "EMAIL:PASSWORD, for the browser",
+    "pid": "the process id of its web server, to measure memory",
 }
 
 
@@ -44,9 +44,8 @@ class Bench:
         return self._file(range(self.count, 2 * self.count))
 
     def _file(self, numbers):
-        whose, make = ("peer", self.peer.record_maker()) if self.peer else ("own", records.invented)
-        path = self.folder / f"{whose}-{numbers.start}-{numbers.stop}.jsonl"
-        return records.write(path, make, numbers)
+        path = self.folder / f"records-{numbers.start}-{numbers.stop}.jsonl"
+        return records.write(path, records.invented, numbers)
 
 
 STEPS = {
@@ -76,7 +75,7 @@ def read_arguments():
         parser.error(f"the peer also needs {', '.join(missing)}")
     if urlsplit(given["url"]).hostname != "127.0.0.1":
         parser.error("--peer-url must be a throwaway server on 127.0.0.1")
-    return options, Peer(**given | {"folder": Path(given["folder"]).resolve()})
+    return options, Peer(**given)
 
 
 def main():

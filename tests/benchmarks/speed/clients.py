@@ -17,16 +17,15 @@ _FORM_CHOICES = (
 )
 
 
+def options(url):
+    hooks = {"response": [httpx.Response.raise_for_status]}
+    return {"base_url": url, "event_hooks": hooks, "timeout": 300, "trust_env": False}
+
+
 class Person(httpx.Client):
     def __init__(self, url, token, cookies):
-        super().__init__(
-            base_url=url,
-            cookies=cookies,
-            headers={"Authorization": f"Bearer {token}", "X-CSRFToken": "x" * 32},
-            event_hooks={"response": [httpx.Response.raise_for_status]},
-            timeout=300,
-            trust_env=False,
-        )
+        headers = {"Authorization": f"Bearer {token}", "X-CSRFToken": "x" * 32}
+        super().__init__(cookies=cookies, headers=headers, **options(url))
         self._shown = None
 
     def send_records(self, body):

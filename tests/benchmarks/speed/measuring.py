@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-_WARM_UPS = 10
-
 
 def timed(work, *arguments):
     """The milliseconds that it took, and its result."""
@@ -28,13 +26,13 @@ def spread(times):
     }
 
 
-def in_turns(steps, rounds):
+def in_turns(steps, rounds, warm_ups=10):
     """The spread of what each step returns. They take turns, so that drift moves all alike."""
     times = {name: [] for name in steps}
-    for _ in range(_WARM_UPS + rounds):
+    for _ in range(warm_ups + rounds):
         for name, step in steps.items():
             times[name].append(step())
-    return {name: spread(found[_WARM_UPS:]) for name, found in times.items()}
+    return {name: spread(found[warm_ups:]) for name, found in times.items()}
 
 
 @contextmanager

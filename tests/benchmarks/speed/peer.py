@@ -1,72 +1,54 @@
-"""Label Studio's half: its own benchmark script, then the same browser steps as ours."""
+"""Label Studio's half of the comparison, on a throwaway server that is already running."""
 
-import json
-import runpy
-import subprocess
+from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 
 from tests.benchmarks.speed import browser, records
-from tests.benchmarks.speed.measuring import in_turns
-from tests.benchmarks.speed.sites import execute, settle
+from tests.benchmarks.speed.label_studio import Annotator
+from tests.benchmarks.speed.loads import import_rate, review_together
+from tests.benchmarks.speed.measuring import in_turns, peak_memory, timed
+from tests.benchmarks.speed.people import REVIEWERS
+from tests.benchmarks.speed.sites import execute, megabytes, settle
 
-_SCRIPT = "bench_labelstudio.py"
-_INDEX = "CREATE INDEX by_reason ON task (project_id, (data -> 'reason_code'), id)"
+_INDEX = "CREATE INDEX by_reason ON task (project_id, (data -> 'reason'), id)"
 
 
 @dataclass
 class Peer:
-    folder: Path
     url: str
     database: str
     token: str
     login: str
-
-    def record_maker(self):
-        make_task = runpy.run_path(self.folder / _SCRIPT)["make_task"]
-        return lambda number: records.from_task(make_task(number))
+    pid: str
 
     def measure(self, bench):
         execute(self.database, "DROP INDEX IF EXISTS by_reason")
-        imported = self._run(bench, "import")
-        project = imported["project"]
-        settle(self.database)
-        stock = self._run(bench, "latency,concurrent", f"--project={project}")
-        in_browser = self._browse(project)
-        execute(self.database, _INDEX)
-        settle(self.database)
-        indexed = self._run(bench, "latency", f"--project={project}")["latency"]
-        single, together = stock["latency"], stock["concurrent_whole_queue"]
-        by_reason = stock["concurrent_by_reason"]
-        watched = (imported["import"], together, by_reason, single["list_by_reason"])
-        return {
-            "version": imported["version"],
-            "records": imported["import"]["total_tasks"],
-            "records_per_s": imported["import"]["tasks_per_s"],
-            "list": {"median_ms": single["list_by_reason"]["p50_ms"]},
-            "indexed_list": {"median_ms": indexed["list_by_reason"]["p50_ms"]},
-            "next": {"median_ms": single["next_task"]["p50_ms"]},
-            "decision": {"median_ms": single["submit"]["p50_ms"]},
-            "unfiltered": _decisions(together),
-            "on_one_reason": _decisions(by_reason),
-            "web_mb": max(phase["web_peak_pss_mb"] for phase in watched),
-            "database_mb": round(imported["database_mb"]),
-            **in_browser,
-        }
+        with ExitStack() as stack:
+            owner = stack.enter_context(Annotator(self.url, self.token))
+            owner.start_project()
+            figures = {"version": owner.get("/api/version").json()["release"]}
+            reviewers = [stack.enter_context(owner.colleague()) for _ in range(REVIEWERS)]
 
-    def _run(self, bench, phases, *more):
-        command = [
-            *("venv/bin/python", _SCRIPT, f"--base-url={self.url}", f"--token={self.token}"),
-            *(f"--dsn={self.database}", f"--count={bench.count}", f"--seconds={bench.seconds}"),
-            *(f"--server-pid={int((self.folder / 'web.pid').read_text())}", f"--phases={phases}"),
-        ]
-        done = subprocess.run(
-            [*command, *more], cwd=self.folder, check=True, stdout=subprocess.PIPE
-        )
-        return json.loads(done.stdout)
+            def list_tasks():
+                return timed(owner.list_tasks, records.LISTED)[0]
+
+            with peak_memory(int(self.pid), figures, "web_mb"):
+                figures["records_per_s"] = import_rate(owner, bench.records)
+                settle(self.database)
+                figures["database_mb"] = megabytes(self.database)
+                figures |= in_turns({"list": list_tasks}, rounds=7, warm_ups=2)
+                for name, reason in (("unfiltered", ""), ("on_one_reason", records.REVIEWED)):
+                    how = Annotator.review_by_api
+                    figures[name] = review_together(reviewers, how, reason, bench.seconds)
+            figures |= self._browse(owner.project)
+            execute(self.database, _INDEX)
+            settle(self.database)
+            return figures | in_turns({"indexed_list": list_tasks}, rounds=30)
 
     def _browse(self, project):
         with browser.tab(self.url) as page:
+            # For these, the server would ask GitHub.
+            page.route("**/heidi-tips*", lambda route: route.abort())
             email, _, password = self.login.partition(":")
             page.goto("/user/login/")
             page.fill("[name=email]", email)
@@ -82,11 +64,3 @@ class Peer:
                 return browser.key_to_next(page, "Control+Enter")
 
             return {"review_page": weight, **in_turns({"key_to_next": accept}, rounds=30)}
-
-
-def _decisions(phase):
-    return {
-        "decisions_per_s": phase["decisions_per_s"],
-        "decisions": phase["decisions"],
-        "entries": phase["distinct_tasks"],
-    }

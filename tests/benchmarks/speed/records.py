@@ -1,30 +1,15 @@
-"""Failure records of about 6 KB: the peer's own tasks when its folder is given, else ours."""
+"""Invented failure records of about 6 KB. Both sides get the same."""
 
 import json
 import random
 from functools import cache
 from itertools import islice
 
-# The peer's reason codes, in our words.
-REASONS = {
-    "id_absent": "fabricated_source",
-    "span_absent": "span_not_in_prompt",
-    "span_outside_context": "span_outside_context",
-    "support_partial": "partial_support",
-    "support_no": "no_support",
-}
-LISTED, REVIEWED = "partial_support", "span_not_in_prompt"  # The two that the peer's script uses.
-
-
-def from_task(task):
-    """The same texts and verdicts under our field names."""
-    was_judged = task["support"] != "not run"
-    same = ("claim", "passage", "chunk_id", "prompt", "provenance", "surface")
-    return {name: task[name] for name in same} | {
-        "reason": REASONS[task["reason_code"]],
-        "support": task["support"] if was_judged else "skipped",
-        "judge_answer": task["judge_raw"] if was_judged else "",
-    }
+REASONS = (
+    *("fabricated_source", "span_not_in_prompt", "span_outside_context"),
+    *("partial_support", "no_support"),
+)
+LISTED, REVIEWED = "partial_support", "span_not_in_prompt"
 
 
 @cache
@@ -35,7 +20,7 @@ def _words():
 
 def invented(number):
     draw = random.Random(number)
-    reason = draw.choice(list(REASONS.values()))
+    reason = draw.choice(REASONS)
     support = {"partial_support": "partial", "no_support": "no"}.get(reason)
     claim, passage, rest = (" ".join(draw.choices(_words(), k=k)) for k in (20, 92, 680))
     return {
@@ -72,7 +57,7 @@ def write(path, make_record, numbers):
 
 
 def bodies(path, size=1_000):
-    """The file as request bodies: JSON lists, of as many records as the peer's."""
+    """The file as request bodies: JSON lists of `size` records."""
     with path.open("rb") as lines:
         while batch := [line.rstrip() for line in islice(lines, size)]:
             yield b"[" + b", ".join(batch) + b"]"

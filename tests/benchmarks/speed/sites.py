@@ -39,6 +39,12 @@ def execute(url, statement):
         database.execute(statement)
 
 
+def megabytes(url):
+    with psycopg.connect(url) as database:
+        [size] = database.execute("SELECT pg_database_size(current_database())").fetchone()
+    return round(size / 1e6)
+
+
 def settle(url):
     """Do now what PostgreSQL would do by itself in the middle of the next measurement."""
     execute(url, "VACUUM ANALYZE")

@@ -5,7 +5,7 @@ from operator import getitem
 
 # What is measured, the two figures whose ratio it is, and the least or most that it may be.
 _AT_LEAST = (
-    ("Decisions", "ours.review_by_api.decisions_per_s", "peer.unfiltered.decisions_per_s", 10),
+    ("Decisions", "ours.review_by_api.decisions_per_s", "peer.unfiltered.decisions_per_s", 12),
     ("Queue page", "peer.indexed_list.median_ms", "ours.queue_page.median_ms", 4),
     ("Queue page, to the stock list", "peer.list.median_ms", "ours.queue_page.median_ms", 100),
     ("List", "peer.indexed_list.median_ms", "ours.list.median_ms", 4),
