@@ -1,4 +1,4 @@
-"""Rows as a JSON Lines, CSV or xlsx file, written as they come."""
+"""Rows as a JSON Lines, CSV or xlsx file, in bounded memory."""
 
 import codecs
 import csv
@@ -9,7 +9,6 @@ from typing import Any
 from citations.formats import cells, values
 from citations.formats.errors import shown
 from citations.formats.streams import BLOCK
-from citations.formats.xlsx_writing import xlsx_blocks
 
 CONTENT_TYPES: dict[str, str] = {
     "jsonl": "application/x-ndjson",
@@ -28,6 +27,8 @@ def write_rows(
     if format == "csv":
         return _csv_blocks(table, columns)
     if format == "xlsx":
+        from citations.formats.xlsx_writing import xlsx_blocks  # Slow to import.
+
         return xlsx_blocks(table, columns)
     raise ValueError(f"The format must be jsonl, csv or xlsx, but is {shown(format)}.")
 

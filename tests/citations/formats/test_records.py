@@ -75,6 +75,10 @@ def test_the_reason_is_named_or_follows_from_the_verdicts(given, reason):
         ("created_at", "9999-12-31T23:59:59-12:00"),
         ("created_at", 1e300),
         ("created_at", "March"),
+        ("created_at", "March 2026"),
+        ("created_at", "Monday, March 2026"),
+        ("created_at", "25 March 14:30"),
+        ("created_at", "2026-13-03"),
         ("created_at", "2026-03-25 14:30 CST"),
         ("prompt_truncated", "perhaps"),
     ],
@@ -99,6 +103,14 @@ def test_a_bad_field_is_refused_by_name(field, value):
         "Wed, 25 Mar 2026 10:30:00 -0400",
         "Wed Mar 25 14:30:00 UTC 2026",
         "2026-03-25 14:30:00 UTC",
+        "2026-03-25 09:30:00 -0500 UTC",
+        "25/Mar/2026:16:30:00 +0200",
+        "Wed Mar 25 2026 15:30:00 GMT+0100 (Central European Time)",
+        "Mar. 25 2026 2:30 P.M.",
+        "25. März 2026 um 15:30 CET",
+        "25 de marzo de 2026, 14:30",
+        "25 марта 2026 17:30 UTC+3",
+        "2026年3月25日 23:30 JST",
         46106.604166667,
     ],
 )
@@ -114,8 +126,9 @@ def test_a_date_without_a_zone_is_in_the_configured_one():
     assert parse_record(ANSWER).created_at is None
 
 
-def test_day_and_month_are_never_guessed():
-    record = FAILURE | {"created_at": "03/04/2026"}
+@pytest.mark.parametrize("spelled", ["03/04/2026", "Fri 3.4.26", "14:30 03 04 2026"])
+def test_day_and_month_are_never_guessed(spelled):
+    record = FAILURE | {"created_at": spelled}
     assert isinstance(refusal(record), AmbiguousDateError)
     assert parse_record(record, Options(day_first=True)).created_at.month == 4
     assert parse_record(record, Options(day_first=False)).created_at.month == 3

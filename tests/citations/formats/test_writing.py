@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import random
+import tempfile
+import tracemalloc
 from itertools import count, islice
 
 import openpyxl
@@ -43,6 +46,8 @@ def written(rows, format):
 @example(text="=1+1")
 @example(text="'=1+1")
 @example(text="-5 degrees")
+@example(text="<r><t>a</t></r>")
+@example(text="_x0041\0")
 @example(text='退款, "30天"\r\nnext')
 def test_any_text_reads_back_as_it_was(format, text):
     (answer,) = answers(written([FAILURE | {"passage": text}], format))
@@ -104,9 +109,21 @@ def test_an_empty_export_imports_as_nothing(format):
     assert read(b"".join(write_rows([], list(FAILURE), format))) == []
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
 def test_bytes_come_before_the_rows_end(format):
     numbers = count()
     rows = ({"claim": str(number**9)} for number in islice(numbers, 100_000))
     assert all(islice(write_rows(rows, ["claim"], format), 3))
     assert next(numbers) < 100_000
+
+
+def test_a_workbook_is_not_held_in_memory_and_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    draw = random.Random(0)
+    rows = ({"claim": draw.randbytes(5_000).hex()} for _ in range(1_000))
+    tracemalloc.start()
+    size = sum(map(len, write_rows(rows, ["claim"], "xlsx")))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2_000_000 < 5_000_000 < size
+    assert not any(tmp_path.iterdir())
