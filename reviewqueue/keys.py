@@ -50,4 +50,5 @@ def repeat_key(surface_id: int, reason: str, claim: str, passage: str, quote: st
 
 def claim_key(request: int, text: str) -> int:
     """Equal for a claim as we split it and as an outside checker quoted it, markers and all."""
-    return number(request, _WORD.findall(_MARKER.sub(" ", text).casefold()) or text)
+    unmarked = _MARKER.sub(" ", text) if "[" in text else text
+    return number(request, _WORD.findall(unmarked.casefold()) or text)

@@ -87,7 +87,9 @@ _SQLITE = {
         # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+        # With the usual 2 MB of cache and 4 MB of log, an import writes each index page many times.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; "
+        "PRAGMA cache_size=-12000; PRAGMA wal_autocheckpoint=8000",
     },
 }
 DATABASES = {

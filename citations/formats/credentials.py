@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from citations.formats import values
-from citations.formats.fields import squeezed
+from citations.formats.fields import is_plain, squeezed
 
 _SECRET_NAME = (
     r"(?:api|access|secret|subscription|private|account)[-_]?key(?:[-_]?id)?"
@@ -31,6 +31,8 @@ _EVIDENCE = frozenset({"prompt", "chunks", "claims", "answer", "question"})
 
 def dropped_from_record(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     """The record itself, unless it is a provider call."""
+    if "request" not in record and is_plain(record, columns):
+        return record
     names = {key: columns.get(key) or squeezed(str(key)) for key in record}
     given = set(names.values())
     is_batch_request = "customid" in given and not given.isdisjoint(("params", "body"))

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from citations.formats import values
-from citations.formats.fields import squeezed, understand
+from citations.formats.fields import is_plain, squeezed, understand
 from citations.formats.options import Options
 
 _WITH_SOURCE = re.compile(r"deepeval_source=(.*?),deepeval_context=(.*)", re.DOTALL)
@@ -16,6 +16,8 @@ _BAR = re.compile(r"\|")
 
 def chunks_of(row: values.Fields, options: Options) -> list[Any] | None:
     """The chunks of a DeepEval row, or None if it is anyone else's."""
+    if is_plain(row, options.columns):
+        return None
     headers = {squeezed(key): key for key in row if isinstance(key, str)}
     header = headers.get("retrievalcontext")
     if header is None or "actualoutput" not in headers:

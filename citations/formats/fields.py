@@ -153,11 +153,16 @@ def _add_other_names(found: dict[str, str], spelled: dict[str, str], fields: Seq
                 found.setdefault(field, header)
 
 
+def is_plain(record: Mapping[str, Any], columns: Mapping[str, str]) -> bool:
+    """Say whether every key is a field's own name, so that none needs to be looked up."""
+    return not columns and record.keys() <= _PLAIN
+
+
 def sort_fields(
     record: Mapping[str, Any], columns: Mapping[str, str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A record's values under our names, and those we have no name for."""
-    if not columns and record.keys() <= _PLAIN:
+    if is_plain(record, columns):
         return dict(record), {}
     meanings = understand([key for key in record if isinstance(key, str)], columns)
     meanings = {

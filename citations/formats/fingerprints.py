@@ -14,10 +14,8 @@ _ID_LENGTH = 24
 def digest(parts: Iterable[object]) -> str:
     texts = ["" if part is None else str(part) for part in parts]
     # The lengths go first, so that no text can pass for the end of its neighbour.
-    hashed = sha256(repr(list(map(len, texts))).encode())
-    for text in filter(None, texts):
-        hashed.update(text.encode("utf-8", "surrogatepass"))
-    return hashed.hexdigest()
+    whole = repr(list(map(len, texts))) + "".join(texts)
+    return sha256(whole.encode("utf-8", "surrogatepass")).hexdigest()
 
 
 def identify(content: str, request_id: str) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from citations.formats import credentials, dates, values
 from citations.formats.errors import FormatError, RecordError
-from citations.formats.fields import ERROR_KEY, TEXT_KEY, understand
+from citations.formats.fields import ERROR_KEY, TEXT_KEY, is_plain, understand
 from citations.formats.items import Item, Layout
 from citations.formats.options import DEFAULTS, MB, Options
 from citations.formats.parse import parse_record
@@ -119,8 +119,8 @@ def with_day_order(items: Iterator[Item], options: Options) -> Iterator[tuple[It
 def date_of(item: Item, options: Options) -> Any:
     if not isinstance(item.raw, dict):
         return None
-    if "created_at" in item.raw and not options.columns:
-        return item.raw["created_at"]
+    if is_plain(item.raw, options.columns) or ("created_at" in item.raw and not options.columns):
+        return item.raw.get("created_at")
     try:
         meanings = understand(list(item.raw), options.columns)
     except RecordError:

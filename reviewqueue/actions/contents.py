@@ -1,11 +1,11 @@
 """Storing evidence text once per surface."""
 
 import hashlib
-import zlib
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
+from isal import isal_zlib
 
 from reviewqueue import keys
 from reviewqueue.actions.inserting import insert, unsaved
@@ -26,10 +26,7 @@ class Packed(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Packed":
         data = keys.encode(text)
-        # Setting up zlib's full-sized tables takes as long as compressing a usual prompt.
-        bits = min(max(len(data).bit_length(), 9), zlib.MAX_WBITS)
-        compressor = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=bits, memLevel=bits - 7)
-        compressed = compressor.compress(data) + compressor.flush()
+        compressed = isal_zlib.compress(data, 1)  # zlib's format, in a fifth of zlib's time.
         return cls(hashlib.sha256(data).hexdigest(), compressed, len(data))
 
 

@@ -15,6 +15,7 @@ from reviewqueue.actions import cause_rules, ordering, remembering
 from reviewqueue.actions.inserting import insert, unsaved
 from reviewqueue.models import Entry, Surface
 from reviewqueue.queries.evidence import Texts
+from reviewqueue.queries.fetching import attach
 from reviewqueue.queries.standing import Check, Cited, ClaimStanding, Standing
 
 EXCERPT_LENGTH = 1_000
@@ -153,7 +154,7 @@ def draft(standing: Standing, cited: Cited | None, reason: str) -> Entry:
         chunking_strategy=answer.chunking_strategy,
         producing_agent=answer.producing_agent,
     )
-    entry.surface = answer.surface
+    attach(entry, surface=answer.surface)
     standing.entries.append(entry)
     if cited:
         _join_claim(entry, standing, cited)
@@ -175,7 +176,7 @@ def _join_claim(entry: Entry, standing: Standing, cited: Cited) -> None:
 
 def point_at(entry: Entry, standing: Standing, cited: Cited) -> None:
     answer, citation = cited.answer, cited.citation
-    entry.answer, entry.claim, entry.citation = answer, cited.claim, citation
+    attach(entry, answer=answer, claim=cited.claim, citation=citation)
     entry.excerpt = cited.claim.text[:EXCERPT_LENGTH]
     entry.supported_together = cited.supported_together
     for name in ("model", "assembly_version", "chunking_strategy", "producing_agent"):

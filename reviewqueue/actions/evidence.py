@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
+
+from django.utils.functional import cached_property
 
 from citations import gates, normalise, records
 from citations.misreadings import Signs
@@ -14,9 +16,10 @@ from citations.verdicts import Provenance, Support
 from reviewqueue import keys
 from reviewqueue.actions import contents
 from reviewqueue.actions.inserting import insert, unsaved
-from reviewqueue.models import Answer, Chunk, Citation, Claim, Entry, Surface, Verdict
-from reviewqueue.queries.duplicates import identity_of
+from reviewqueue.models import Answer, Chunk, Citation, Claim, Entry, Verdict
+from reviewqueue.queries.duplicates import Arrival
 from reviewqueue.queries.evidence import CHUNK_FIELDS
+from reviewqueue.queries.fetching import attach
 from reviewqueue.queries.standing import Check, Standing, assemble
 
 _IN_COLUMNS = ("chunk_id", "quote", "excerpt_only")
@@ -59,7 +62,7 @@ class Checked:
 
 
 def write(
-    new: Sequence[tuple[Surface, Checked]],
+    new: Sequence[tuple[Arrival, Checked]],
     related: Sequence[Entry],
     now: datetime,
     complained_of: Collection[int],
@@ -69,9 +72,9 @@ def write(
     `complained_of` has the keys of the requests whose users gave a thumbs down.
     """
     content = contents.store_packed(
-        {(s.pk, text): packed for s, checked in new for text, packed in checked.packed.items()}
+        {(a.surface.pk, text): packed for a, it in new for text, packed in it.packed.items()}
     )
-    batch = [_Rows(surface, checked, content, now) for surface, checked in new]
+    batch = [_Rows(arrival, checked, content, now) for arrival, checked in new]
     for rows in batch:
         rows.answer.complained_of = rows.answer.request_key in complained_of
     # Table by table, because each needs the ids of those before it.
@@ -110,27 +113,28 @@ class _Rows:
 
     def __init__(
         self,
-        surface: Surface,
+        arrival: Arrival,
         checked: Checked,
         content: dict[contents.SurfaceText, int],
         now: datetime,
     ) -> None:
-        self.surface, self.checked, self.record = surface, checked, checked.record
+        self.arrival, self.surface = arrival, arrival.surface
+        self.checked, self.record = checked, checked.record
         self.content, self.now = content, now
 
     def _content_id(self, text: str) -> int | None:
-        return self.content[self.surface.pk, text] if text else None
+        return self.content[self.surface.id, text] if text else None
 
     @cached_property
     def answer(self) -> Answer:
         record, surface = self.record, self.surface
         answer = unsaved(
             Answer,
-            surface_id=surface.pk,
+            surface_id=surface.id,
             kind=record.kind,
             request_id=record.request_id,
-            request_key=keys.request_key(surface.pk, record.request_id),
-            identity=identity_of(record),
+            request_key=self.arrival.request_key,
+            identity=self.arrival.identity,
             fingerprint=record.fingerprint,
             given_at=record.created_at or self.now,
             dated=record.created_at is not None,
@@ -143,11 +147,11 @@ class _Rows:
             chunking_strategy=record.chunking_strategy,
             producing_agent=record.producing_agent,
             metadata=record.metadata,
-            session_key=keys.session_key(surface.pk, record.session_id),
+            session_key=keys.session_key(surface.id, record.session_id),
             settings=_made(record.reading),
             own_settings=_made(self.checked.own_reading),
         )
-        answer.surface = surface
+        attach(answer, surface=surface)
         if prompt := record.prompt:
             answer.prompt_id = self._content_id(prompt.as_sent)
             answer.prompt_is_chat, answer.prompt_truncated = prompt.is_chat, prompt.truncated
@@ -167,7 +171,7 @@ class _Rows:
         return [
             unsaved(
                 Chunk,
-                answer_id=self.answer.pk,
+                answer_id=self.answer.id,
                 index=index,
                 content_id=self._content_id(source.text),
                 **{name: getattr(source, name) for name in CHUNK_FIELDS},
@@ -180,7 +184,7 @@ class _Rows:
         return [
             unsaved(
                 Claim,
-                answer_id=self.answer.pk,
+                answer_id=self.answer.id,
                 index=index,
                 text=source.text,
                 span=source.span,
@@ -205,7 +209,7 @@ class _Rows:
         }
         citation = unsaved(
             Citation,
-            claim_id=claim.pk,
+            claim_id=claim.id,
             index=index,
             cited_id=source.chunk_id,
             quote=source.quote,
@@ -217,9 +221,9 @@ class _Rows:
             citation.passage_id = self._content_id(found.passage)
             citation.heading = found.heading
             if found.chunk_index is not None:
-                citation.chunk_id = self.chunks[found.chunk_index].pk
+                citation.chunk_id = self.chunks[found.chunk_index].id
         elif self.chunks:
-            citation.chunk_id, citation.passage_id = self.chunks[0].pk, self.chunks[0].content_id
+            citation.chunk_id, citation.passage_id = self.chunks[0].id, self.chunks[0].content_id
         return citation
 
     def verdicts(self) -> Iterator[Verdict]:
@@ -238,8 +242,8 @@ class _Rows:
         }
         yield unsaved(
             Verdict,
-            answer_id=self.answer.pk,
-            citation_id=citation.pk,
+            answer_id=self.answer.id,
+            citation_id=citation.id,
             gate=Check.PROVENANCE,
             result=found.verdict,
             reason=found.reason,
@@ -254,8 +258,8 @@ class _Rows:
         self, citation: Citation | None, imported: records.Imported
     ) -> Iterator[Verdict]:
         shared = {
-            "answer_id": self.answer.pk,
-            "citation_id": citation and citation.pk,
+            "answer_id": self.answer.id,
+            "citation_id": citation and citation.id,
             "imported": True,
             "created_at": self.now,
         }

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, models, transaction
+from django.db.models.base import ModelState
 
-from reviewqueue.models.fields import ExactText, escape
+from reviewqueue.models.fields import ExactJSON, ExactText, escape
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -17,11 +19,15 @@ _MOST_VALUES = 999  # In one statement, for any build of SQLite.
 def unsaved(model: type[Row], /, **columns: Any) -> Row:
     """Build a row as `model(**columns)` would, but faster. Relations are given by id."""
     fixed, changing = _defaults(model)
-    values = fixed | columns
+    row = model.__new__(model)  # As unpickling does. `__init__` sets each field by a descriptor.
+    row.__dict__ = values = fixed | columns
+    if len(values) != len(fixed):
+        raise TypeError(f"{model.__name__} has no columns {sorted(values.keys() - fixed.keys())}.")
     for name, make in changing.items():
         if name not in columns:
             values[name] = make()
-    return model(*values.values())
+    row._state = ModelState()
+    return row
 
 
 @cache
@@ -38,25 +44,50 @@ def insert(rows: list[Row]) -> list[Row]:
         return rows
     model = type(rows[0])
     for row, pk in zip(rows, _new_ids(model, len(rows)), strict=True):
-        row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+        vars(row)["id"], row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
     fields: Sequence[Any] = model._meta.concrete_fields
+    by_row = map(itemgetter(*(field.attname for field in fields)), map(vars, rows))
+    by_column = zip(fields, zip(*by_row, strict=True), strict=True)
+    columns = {field: _prepared(field, values) for field, values in by_column}
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(quote(it.column) for it in fields)})"
-    values = list(zip(*(_column(field, rows) for field in fields), strict=True))
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
-                copy.set_types([field.db_type(connection).partition("(")[0] for field in fields])
-                for row_values in values:
-                    copy.write_row(row_values)
-            return rows
-        # Not `executemany`, which gives way to other threads after every row, with the lock held.
-        places, at_once = f"({', '.join(['%s'] * len(fields))})", _MOST_VALUES // len(fields)
-        for start in range(0, len(values), at_once):
-            some = values[start : start + at_once]
-            statement = f"INSERT INTO {target} VALUES {', '.join([places] * len(some))}"
-            cursor.execute(statement, list(chain.from_iterable(some)))
+    with connection.wrap_database_errors:
+        (_copy if connection.vendor == "postgresql" else _insert_values)(target, columns)
     return rows
+
+
+def _copy(target: str, columns: dict[Any, Sequence[Any]]) -> None:
+    count = max(map(len, columns.values()))
+    whole = (it if len(it) == count else repeat(it[0], count) for it in columns.values())
+    with connection.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN BINARY") as copy:
+        copy.set_types([field.db_type(connection).partition("(")[0] for field in columns])
+        for row in zip(*whole, strict=True):
+            copy.write_row(row)
+
+
+def _insert_values(target: str, columns: dict[Any, Sequence[Any]]) -> None:
+    """Bind a value that all rows share only once, since most columns have just one.
+
+    `executemany` would give way to other threads after every row, with the lock held.
+    """
+    shared, varying, selected = [], [], []
+    for field, values in columns.items():
+        if len(values) == 1 and not field.primary_key:
+            shared.append(values[0])
+            selected.append("?")
+        else:
+            varying.append(values)
+            selected.append(f"column{len(varying)}")
+    rows = list(zip(*varying, strict=True))
+    places = f"({', '.join('?' * len(varying))})"
+    at_once = (_MOST_VALUES - len(shared)) // len(varying)
+    for start in range(0, len(rows), at_once):
+        some = rows[start : start + at_once]
+        source = f"SELECT {', '.join(selected)} FROM (VALUES {', '.join([places] * len(some))})"
+        # The transaction undoes a failure, so SQLite need keep no journal for the statement.
+        statement = f"INSERT OR FAIL INTO {target} {source}"
+        # Django's cursor would search all of it for placeholders to rewrite.
+        connection.connection.execute(statement, [*shared, *chain(*some)])
 
 
 def _new_ids(model: type[models.Model], count: int) -> list[int]:
@@ -75,9 +106,11 @@ def _new_ids(model: type[models.Model], count: int) -> list[int]:
         return [pk for (pk,) in cursor.fetchall()]
 
 
-def _column(field: Any, rows: Sequence[models.Model]) -> list[Any]:
-    name = field.attname
-    values = [row.__dict__[name] for row in rows]
+def _prepared(field: Any, values: Sequence[Any]) -> Sequence[Any]:
+    """Put a column's values in the form that is stored. If all are the same, keep only one."""
+    # Filled JSON is not compared, because {"a": 1} equals {"a": true}.
+    if values.count(values[0]) == len(values) and not (values[0] and type(field) is ExactJSON):
+        values = values[:1]
     if isinstance(field, models.DateField | models.UUIDField) and connection.vendor == "sqlite":
         as_text = {value: field.get_db_prep_save(value, connection) for value in set(values)}
         return [as_text[value] for value in values]

@@ -35,9 +35,11 @@ from reviewqueue.roles import Right
 logger = logging.getLogger(__name__)
 
 # One transaction each: short, because reviewers wait behind it on SQLite.
-BATCH_RECORDS = {"postgresql": 250, "sqlite": 60}
+BATCH_RECORDS = {"postgresql": 250, "sqlite": 250}
 BATCH_WEIGHT = 4_000_000
 _WEIGHT_OF_A_ROW = 1_000
+_KNOWN_REASONS = {"", *REASONS}
+_UNSET = records.Reading()
 
 # These have a claim or an answer too, and would pass for records.
 _TELLING_COLUMNS = 8
@@ -63,7 +65,7 @@ class Tally:
         self.surfaces.add(surface.name)
         if checked.signs.answers:
             self.signs.of(surface.name).include(checked.signs)
-        if (imported := checked.record.imported) and imported.reason not in ("", *REASONS):
+        if (imported := checked.record.imported) and imported.reason not in _KNOWN_REASONS:
             self.own_reasons.add(imported.reason)
 
     def refuse(self, refusal: Refusal) -> None:
@@ -138,7 +140,7 @@ def check_into(batch: Batch, item: Read | Refusal, columns: Mapping[str, str]) -
 
 def _own_reading(read: Read, columns: Mapping[str, str]) -> records.Reading:
     """The settings that the record itself gave, which no change of its surface would reach."""
-    if read.answer.reading == records.Reading():
+    if read.answer.reading == _UNSET:
         return read.answer.reading
     return read_settings(sort_fields(read.raw, columns)[0])
 
@@ -233,9 +235,7 @@ def _add(new: Sequence[tuple[Arrival, Checked]], stored: Stored) -> None:
     locks.lock_requests(touched)
     related = entries_around(touched) if touched else []
     complained_of = feedback.meet([(a.surface, checked.record) for a, checked in new])
-    standings = evidence.write(
-        [(a.surface, checked) for a, checked in new], related, timezone.now(), complained_of
-    )
+    standings = evidence.write(new, related, timezone.now(), complained_of)
     mixed = twins.mixed_requests(standings, stored.requests, stored.logged)
     entries.reconcile([s for s in standings if s.answer.request_key not in mixed])
     twins.join([s for s in standings if s.answer.request_key in mixed])

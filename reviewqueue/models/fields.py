@@ -11,6 +11,7 @@ from django.db import models
 _ESCAPE = "\ufdd0"
 _UNSTORABLE = re.compile(f"[\x00\ud800-\udfff{_ESCAPE}]")
 _ESCAPED = re.compile(f"{_ESCAPE}([0-9a-f]{{4}})")
+_compact_json = json.JSONEncoder(separators=(",", ":")).encode
 
 _Set = TypeVar("_Set", contravariant=True)
 _Get = TypeVar("_Get", covariant=True)
@@ -51,7 +52,7 @@ class ExactJSON(_Json):
     """JSON kept as ASCII text, because PostgreSQL's jsonb refuses those same characters."""
 
     def get_prep_value(self, value: Any) -> str:
-        return json.dumps(value, separators=(",", ":"))
+        return _compact_json(value)
 
     def to_python(self, value: Any) -> Any:
         return value

@@ -38,6 +38,12 @@ def fetch_by_id(model: type[Row], ids: Collection[int]) -> dict[int, Row]:
     return {row.pk: row for row in fetch(model, "id", ids)}
 
 
+def attach(row: models.Model, **related: models.Model | None) -> None:
+    """Set foreign keys to saved rows, as assignment would, without its checks."""
+    row._state.fields_cache.update(related)
+    vars(row).update({f"{name}_id": other and vars(other)["id"] for name, other in related.items()})
+
+
 @cache
 def _reading(model: type[Row], column: str) -> tuple[str, Callable[[list[Any]], Row]]:
     table, quote = model._meta.db_table, connection.ops.quote_name

@@ -24,7 +24,7 @@ from reviewqueue.models import (
     Surface,
     Verdict,
 )
-from reviewqueue.queries.fetching import fetch, fetch_by_id
+from reviewqueue.queries.fetching import attach, fetch, fetch_by_id
 
 Check = Verdict.Check
 
@@ -42,7 +42,10 @@ class Cited:
     entries: list[Entry] = field(default_factory=list)
 
     def latest(self, gate: str) -> Verdict | None:
-        return next((verdict for verdict in reversed(self.verdicts) if verdict.gate == gate), None)
+        for verdict in reversed(self.verdicts):
+            if verdict.gate == gate:
+                return verdict
+        return None
 
     @property
     def quote(self) -> str | None:
@@ -203,7 +206,7 @@ def standings_of(answer_ids: Iterable[int]) -> list[Standing]:
     answers = fetch(Answer, "id", ids)
     surfaces = fetch_by_id(Surface, {answer.surface_id for answer in answers})
     for answer in answers:
-        answer.surface = surfaces[answer.surface_id]
+        attach(answer, surface=surfaces[answer.surface_id])
     request_keys = {answer.request_key for answer in answers}
     # For one answer the plain lookup is faster. For page after page of one request's it is not.
     entries = (
@@ -264,20 +267,20 @@ def assemble(
         if entry.decision and entry.decision.rewrites_claim:
             earlier = rewrites.get(entry.claim_key, entry.decision)
             rewrites[entry.claim_key] = max(earlier, entry.decision, key=_precedence)
-    standings = {a.pk: Standing(a, [], [], [], by_request[a.request_key]) for a in answers}
+    standings = {a.id: Standing(a, [], [], [], by_request[a.request_key]) for a in answers}
     chunks_by_id: dict[int | None, Chunk] = {}
     for chunk in chunks:
-        chunks_by_id[chunk.pk] = chunk
+        chunks_by_id[chunk.id] = chunk
         standings[chunk.answer_id].chunks.append(chunk)
     by_claim: dict[int, list[Citation | None]] = defaultdict(list)
     for citation in citations:
-        citation.chunk = chunks_by_id.get(citation.chunk_id)
+        attach(citation, chunk=chunks_by_id.get(citation.chunk_id))
         by_claim[citation.claim_id].append(citation)
     for claim in claims:
         answer = standings[claim.answer_id].answer
-        cited = [Cited(answer, claim, citation) for citation in by_claim[claim.pk] or [None]]
+        cited = [Cited(answer, claim, citation) for citation in by_claim[claim.id] or [None]]
         key = keys.claim_key(answer.request_key, claim.text)
-        standings[answer.pk].claims.append(ClaimStanding(claim, key, cited, rewrites.get(key)))
+        standings[answer.id].claims.append(ClaimStanding(claim, key, cited, rewrites.get(key)))
     for verdict in verdicts:
         standings[verdict.answer_id].verdicts.append(verdict)
     for standing in standings.values():
@@ -289,7 +292,7 @@ def assemble(
 
 
 def _distribute_verdicts(standing: Standing) -> None:
-    by_citation = {cited.citation.pk: cited for cited in standing if cited.citation}
+    by_citation = {cited.citation.id: cited for cited in standing if cited.citation}
     for verdict in standing.verdicts:
         if verdict.citation_id:
             by_citation[verdict.citation_id].verdicts.append(verdict)
@@ -298,4 +301,4 @@ def _distribute_verdicts(standing: Standing) -> None:
 
 
 def _precedence(decision: Decision) -> tuple[bool, int]:
-    return decision.repair == Repair.DROP, decision.pk
+    return decision.repair == Repair.DROP, decision.id
