@@ -11,6 +11,7 @@ from reviewqueue.models import Entry
 from reviewqueue.queries import exports, feedback, queue
 from reviewqueue.queries import repeats as repeated
 from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.groups import groups
 from reviewqueue.roles import Right
 
 READ, DECIDE = TokenAuth(Right.READ), TokenAuth(Right.DECIDE)
@@ -22,7 +23,7 @@ router = Router(tags=["queue"])
 @router.get("/queue", auth=READ, response={200: shapes.Queue, **problems()})
 def get_queue(request: HttpRequest, wanted: Query[EntryFilter]) -> dict[str, Any]:
     """The open entries, counted by reason."""
-    groups = [
+    rows = [
         {
             "reason": group.about.code,
             "family": group.about.family,
@@ -36,9 +37,9 @@ def get_queue(request: HttpRequest, wanted: Query[EntryFilter]) -> dict[str, Any
             "recent": group.recent,
             "earlier": group.earlier,
         }
-        for group in queue.groups(caller(request), wanted)
+        for group in groups(caller(request), wanted)
     ]
-    return {"open": sum(group["open"] for group in groups), "groups": groups}
+    return {"open": sum(group["open"] for group in rows), "groups": rows}
 
 
 @router.post(

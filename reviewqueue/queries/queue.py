@@ -1,48 +1,23 @@
 """The queue and its entries. Nothing here reads evidence text."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from citations.reasons import REASONS, Family, Reason
+from citations.reasons import REASONS
 from reviewqueue.models import Decision, Entry, ReasonOwner, Skip, User
-from reviewqueue.models.own_reasons import describe
 from reviewqueue.models.queue import DecisionQuerySet
 from reviewqueue.queries.accounts import first_admin, possible_owners
 from reviewqueue.queries.fetching import fetch, select
 from reviewqueue.queries.filters import EntryFilter
 
 TREND_DAYS = 7
-_OPEN = Q(state=Entry.State.OPEN)
 _UNDO_DEPTH = 50
-
-
-@dataclass
-class Group:
-    about: Reason
-    owner: User | None
-    open: int
-    held: int
-    oldest: datetime
-    wanted: EntryFilter  # This group's entries.
-    recent: int  # Failures in answers given in the last TREND_DAYS.
-    earlier: int  # And in as many days before those.
-
-
-@dataclass
-class FamilyGroups:
-    family: Family
-    groups: list[Group] = field(default_factory=list)
-
-    @property
-    def open(self) -> int:
-        return sum(group.open for group in self.groups)
 
 
 def entry_for(user: User, pk: int) -> Entry:
@@ -66,53 +41,6 @@ def decisions_for(user: User) -> DecisionQuerySet:
 
 def decision_for(user: User, pk: int) -> Decision:
     return get_object_or_404(decisions_for(user).select_related("entry"), pk=pk)
-
-
-def groups(user: User, wanted: EntryFilter) -> list[Group]:
-    """Largest first within each family. The trend counts decided entries too, of any dates."""
-    undated = wanted.but(status="all", since=None, until=None).entries(user).values_list("reason")
-    now, span = timezone.now(), timedelta(days=TREND_DAYS)
-    recent = Count("given_at", filter=Q(given_at__gte=now - span))
-    in_trend = Q(given_at__gte=now - 2 * span)
-    held = dict(
-        wanted.but(status="held").entries(user).values_list("reason").annotate(n=Count("*"))
-    )
-    closed = undated.filter(in_trend, ~_OPEN, Entry.STANDING).annotate(
-        recent=recent, both=Count("*")
-    )
-    closed_trends = {reason: trend for reason, *trend in closed}
-    # All in one pass, since there may be very many.
-    still_open = undated.filter(_OPEN).annotate(
-        n=Count("given_at", filter=wanted.dates) if wanted.dates else Count("*"),
-        oldest=Min("given_at", filter=wanted.dates),
-        recent=recent,
-        both=Count("given_at", filter=in_trend),
-    )
-    owners, found = reason_owners(), []
-    for reason, count, oldest, open_recent, open_both in still_open:
-        if count:
-            closed_recent, closed_both = closed_trends.get(reason, (0, 0))
-            group = Group(
-                describe(reason),
-                owners[reason],
-                count,
-                held.get(reason, 0),
-                oldest,
-                wanted.but(reason=reason),
-                recent=open_recent + closed_recent,
-                earlier=open_both + closed_both - open_recent - closed_recent,
-            )
-            found.append(group)
-    families = list(Family)
-    return sorted(found, key=lambda g: (families.index(g.about.family), -g.open))
-
-
-def by_family(found: list[Group]) -> list[FamilyGroups]:
-    families: dict[Family, FamilyGroups] = {}
-    for group in found:
-        family = group.about.family
-        families.setdefault(family, FamilyGroups(family)).groups.append(group)
-    return list(families.values())
 
 
 def reason_owners() -> dict[str, User | None]:

@@ -44,6 +44,11 @@ def free_for(user: User) -> QuerySet[SecondLook]:
     return waiting.exclude(barred=user).order_by("pk")
 
 
+def count_free_for(user: User) -> int:
+    is_any_waiting = SecondLook.objects.filter(state=State.WAITING).exists()  # Far cheaper.
+    return free_for(user).count() if is_any_waiting else 0
+
+
 def listed(user: User) -> QuerySet[SecondLook]:
     return (
         _seen_by(user)

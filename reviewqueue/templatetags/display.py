@@ -107,3 +107,8 @@ def spaced(code: str) -> str:
 @register.filter
 def waiting_for(user: User) -> int:
     return team.waiting_count(user)
+
+
+@register.filter
+def to_hundreds(count: int) -> int:
+    return round(count, -2)

@@ -10,7 +10,7 @@ from django.urls import path
 from citations.reasons import REASONS
 from reviewqueue.models import Suspect
 from reviewqueue.models.own_reasons import describe
-from reviewqueue.queries import answer_page, queue, repeats, second_looks
+from reviewqueue.queries import answer_page, groups, queue, repeats, second_looks
 from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.filters import OrderName, PageFilter, Status
 from reviewqueue.queries.judges import judges_with_backlog
@@ -29,13 +29,14 @@ _IN_THE_LIST_BAR = (*_IN_THE_BAR, "reason", "status", "together")
 @requires(Right.READ)
 def queue_page(request: Request) -> HttpResponse:
     wanted = PageFilter.read(request.GET).but(status="open")
-    groups = queue.groups(request.user, wanted)
+    found = groups.groups(request.user, wanted, exact=False)
     context = {
-        "families": queue.by_family(groups),
-        "open": sum(group.open for group in groups),
+        "families": groups.by_family(found),
+        "open": sum(group.open for group in found),
+        "is_exact": all(group.is_exact for group in found),
         "judges": judges_with_backlog(request.user),
         "workload": workload(request.user, wanted.surface),
-        "looks": request.user.can(Right.DECIDE) and second_looks.free_for(request.user).count(),
+        "looks": request.user.can(Right.DECIDE) and second_looks.count_free_for(request.user),
         "trend_days": queue.TREND_DAYS,
     }
     return render(request, "queue/queue.html", context | _filter_bar(request, wanted, _IN_THE_BAR))

@@ -6,8 +6,8 @@ import pytest
 from django.utils import timezone
 
 from reviewqueue.actions import holds
-from reviewqueue.queries import queue
 from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.groups import groups
 from tests.making import accept, failure, queued
 
 
@@ -24,14 +24,14 @@ def entries(reviewer):
 
 
 def test_the_trend_counts_decided_entries_too(entries, reviewer):
-    [group] = queue.groups(reviewer, EntryFilter())
+    [group] = groups(reviewer, EntryFilter())
     assert (group.open, group.held, group.recent, group.earlier) == (4, 1, 3, 2)
     assert group.oldest == entries[20].given_at
 
 
 def test_dates_narrow_the_counts_and_leave_the_trend(entries, reviewer):
     today = timezone.localdate()
-    [group] = queue.groups(reviewer, EntryFilter(since=today - timedelta(days=5)))
+    [group] = groups(reviewer, EntryFilter(since=today - timedelta(days=5)))
     assert (group.open, group.held, group.recent, group.earlier) == (2, 0, 3, 2)
     assert group.oldest == entries[3].given_at
-    assert queue.groups(reviewer, EntryFilter(since=today + timedelta(days=1))) == []
+    assert groups(reviewer, EntryFilter(since=today + timedelta(days=1))) == []

@@ -14,7 +14,7 @@ _SCREEN = f"""<View>
   <Header value="$reason"/>
   <Text name="claim" value="$claim"/>
   <Text name="passage" value="$passage"/>
-  <Text name="verdicts" value="$provenance, $support: $judge_answer"/>
+  <Text name="verdicts" value="Provenance $provenance, support $support: $judge_answer"/>
   <Choices name="outcome" toName="claim" required="true">
     {"".join(f'<Choice value="{name}" hotkey="{key}"/>' for key, name in enumerate(OUTCOMES, 1))}
   </Choices>
