@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from django.db import connection
 
+from reviewqueue.queries.fetching import select
+
 _REQUESTS, _SURFACES, _TITLES, _SPANS = 7101, 7102, 7110, 7111
 _REPEATS, _ACCEPTS = 7112, 7113
 _STRIPES = 256  # Bounds the locks that one bulk decision needs.
@@ -16,11 +18,8 @@ def lock_requests(request_keys: Iterable[int]) -> None:
 
 def try_request(request_key: int) -> bool:
     """Lock one request unless that would wait. Only PostgreSQL can."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT pg_try_advisory_xact_lock(%s, %s)", [_REQUESTS, request_key % _STRIPES]
-        )
-        return bool(cursor.fetchone()[0])
+    [(got,)] = select("SELECT pg_try_advisory_xact_lock(%s, %s)", _REQUESTS, request_key % _STRIPES)
+    return bool(got)
 
 
 def lock_repeats(repeat_keys: Iterable[int]) -> None:
@@ -61,8 +60,5 @@ def outlast_writers(surface_ids: Iterable[int]) -> None:
 
 def _lock(space: int, numbers: set[int]) -> None:
     if connection.vendor == "postgresql" and numbers:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT pg_advisory_xact_lock(%s, n) FROM unnest(%s::int[]) AS n",
-                [space, sorted(numbers)],  # One order for everybody, so nobody deadlocks.
-            )
+        in_order = sorted(numbers)  # One order for everybody, so nobody deadlocks.
+        select("SELECT pg_advisory_xact_lock(%s, n) FROM unnest(%s::int[]) AS n", space, in_order)

@@ -7,9 +7,9 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, models, transaction
-from django.db.models.base import ModelState
 
 from reviewqueue.models.fields import ExactJSON, ExactText, escape
+from reviewqueue.queries.fetching import instance
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -19,15 +19,13 @@ _MOST_VALUES = 999  # In one statement, for any build of SQLite.
 def unsaved(model: type[Row], /, **columns: Any) -> Row:
     """Build a row as `model(**columns)` would, but faster. Relations are given by id."""
     fixed, changing = _defaults(model)
-    row = model.__new__(model)  # As unpickling does. `__init__` sets each field by a descriptor.
-    row.__dict__ = values = fixed | columns
+    values = fixed | columns
     if len(values) != len(fixed):
         raise TypeError(f"{model.__name__} has no columns {sorted(values.keys() - fixed.keys())}.")
     for name, make in changing.items():
         if name not in columns:
             values[name] = make()
-    row._state = ModelState()
-    return row
+    return instance(model, values)
 
 
 @cache

@@ -18,8 +18,10 @@ DRAWN_ONE_IN = 10
 # A draw under any other filter would not stand for its whole surface and reason.
 _WHOLE_GROUPS = {"surface", "reason", "gate"}
 # In SQL, because the ORM takes longer to build these than the whole query takes to run.
-_NOT_ASKED_OF_OTHERS = (
+_NOT_WITH_OTHERS = (
     "(reviewqueue_entry.assignee_id IS NULL OR reviewqueue_entry.assignee_id = %s)"
+    " AND (reviewqueue_entry.holder_id IS NULL OR reviewqueue_entry.holder_id = %s"
+    " OR reviewqueue_entry.held_until <= %s)"
 )
 _NOT_SKIPPED = (
     "reviewqueue_entry.repeat_key NOT IN (SELECT skipped.repeat_key FROM reviewqueue_skip"
@@ -43,7 +45,7 @@ def current_holds() -> list[Hold]:
         "SELECT id, holder_id, request_key, claim_key, repeat_key,"
         " (SELECT earmark FROM reviewqueue_user WHERE reviewqueue_user.id = holder_id), held_until"
         " FROM reviewqueue_entry WHERE holder_id IS NOT NULL AND held_until > %s",
-        connection.ops.adapt_datetimefield_value(timezone.now()),
+        _now(),
     )
     return [Hold(*row[:-1]) for row in sorted(rows, key=lambda row: (row[-1], row[0]))]
 
@@ -62,10 +64,10 @@ class Turn:
         self, reviewer: User, wanted: EntryFilter, order: str, without: Collection[int] = ()
     ) -> None:
         self.reviewer, self.order, self.holds = reviewer, order, current_holds()
+        # A colleague may reserve an entry after `holds` were read, so the query checks too.
+        not_with_others = _condition(_NOT_WITH_OTHERS, reviewer.pk, reviewer.pk, _now())
         self.free = wanted.but(status="open").entries(reviewer)
-        self.free = self.free.filter(
-            _condition(_NOT_ASKED_OF_OTHERS, reviewer.pk), reviewer.unblinded()
-        )
+        self.free = self.free.filter(not_with_others, reviewer.unblinded())
         if theirs := routed_to_others(reviewer):
             self.free = self.free.filter(~theirs | Q(assignee=reviewer))
         if without:
@@ -117,7 +119,11 @@ class Turn:
         return own.first() or next(iter(free[:1]), None)
 
 
-def _condition(sql: str, *parameters: int) -> RawSQL:
+def _now() -> object:
+    return connection.ops.adapt_datetimefield_value(timezone.now())
+
+
+def _condition(sql: str, *parameters: object) -> RawSQL:
     return RawSQL(sql, parameters, BooleanField())
 
 

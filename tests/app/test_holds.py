@@ -7,6 +7,7 @@ from reviewqueue.actions import holds
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Decision, Entry
 from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.turns import Turn
 from tests.making import (
     Api,
     accept,
@@ -171,3 +172,9 @@ def test_a_filter_matches_nothing_by_text_that_no_database_stores(api, reviewer)
     assert "suspect" in names
     for name in names:
         assert api(reviewer).post("/queue/next", {name: "a\0\ud83d"}).status_code == 204, name
+
+
+def test_a_turn_passes_over_an_entry_that_was_reserved_since_it_began(reviewer, owner):
+    first, second = queued(failure(claim="One."), failure(claim="Two."))
+    turn = Turn(reviewer, EntryFilter(), "oldest")
+    assert holds.hold(first, owner) and turn.first()[0] == second.pk

@@ -1,6 +1,8 @@
 """PostgreSQL behind the real PgBouncer, in transaction mode."""
 
 import re
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import httpx
@@ -59,3 +61,18 @@ def test_records_jobs_pages_and_backups_work(team, tmp_path):
         pool(restored, 2)
         restored.run("restore", tmp_path / "all.backup")
         assert restored.count("entry") == 6
+
+
+@pytest.mark.parametrize("is_pooled", [False, True])
+def test_statements_are_prepared_only_on_a_direct_connection(tmp_path, is_pooled):
+    need(POSTGRESQL, "PostgreSQL; docs/development.md says how")
+    with Install(tmp_path) as install:
+        if is_pooled:
+            pool(install, 2)
+        script = (
+            "from reviewqueue.queries.fetching import select;"
+            "print([select('SELECT COUNT(*) FROM pg_prepared_statements') for _ in range(5)][-1])"
+        )
+        environ = install.environ | {"DJANGO_SETTINGS_MODULE": "reviewqueue.settings"}
+        said = subprocess.check_output([sys.executable, "-c", script], env=environ, text=True)
+        assert said.strip() == f"[({0 if is_pooled else 1},)]"

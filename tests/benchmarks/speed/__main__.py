@@ -12,7 +12,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from tests.benchmarks.speed import busy, growth, ours, records, targets  # noqa: E402
+from tests.benchmarks.speed import busy, comparison, growth, records, targets  # noqa: E402
 from tests.benchmarks.speed.peer import Peer  # noqa: E402
 from tests.benchmarks.speed.sites import Databases  # noqa: E402
 
@@ -50,8 +50,7 @@ class Bench:
 
 STEPS = {
     "prepare": growth.prepare,
-    "peer": lambda bench: bench.peer.measure(bench),
-    "ours": ours.measure,
+    "compare": comparison.measure,
     "growth": growth.measure,
     "busy": busy.measure,
     "memory": growth.memory,
@@ -84,9 +83,6 @@ def main():
     kept = bench.folder / "results.json"
     results = json.loads(kept.read_text()) if kept.exists() else {}
     for step in options.steps:
-        if step == "peer" and not peer:
-            print("Skipped the peer: it needs a running Label Studio, named by the --peer flags.")
-            continue
         load = os.getloadavg()[0]
         results[step] = STEPS[step](bench) | {"load_before": round(load, 1)}
         kept.write_text(json.dumps(results, indent=1))

@@ -69,6 +69,8 @@ def ours(site):
         weight = weigh(page, f"/entries/{entry}/?reason={records.LISTED}")
 
         def accept(pattern):
+            for colleague in site.reviewers[:2]:  # They move on in the same group meanwhile.
+                colleague.review_on_screen(records.LISTED)
             before, entry = site.count("decision"), re.search(r"/entries/(\d+)", page.url)[1]
             ms = key_to_next(page, "a", pattern)
             page.get_by_text(f"Accepted #{entry}").first.wait_for()

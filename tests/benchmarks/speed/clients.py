@@ -26,7 +26,7 @@ class Person(httpx.Client):
     def __init__(self, url, token, cookies):
         headers = {"Authorization": f"Bearer {token}", "X-CSRFToken": "x" * 32}
         super().__init__(cookies=cookies, headers=headers, **options(url))
-        self._shown = None
+        self._shown = {}
 
     def send_records(self, body):
         receipt = self.post("/api/v1/records", content=body).json()
@@ -41,13 +41,14 @@ class Person(httpx.Client):
         return entry
 
     def review_by_api(self, reason):
-        self._shown = None  # It is held, so it is the one that comes next.
+        self._shown.pop(reason, None)  # It is held, so it is the one that comes next.
         return self.decide(self.take_next(reason))
 
     def review_on_screen(self, reason):
         """As the review screen does it: one request decides, and renders the next entry."""
-        entry = self._shown or self._swap("/review/", reason)
-        self._shown = self._swap(f"/entries/{entry}/decide/", reason, _FORM_CHOICES[entry % 3])
+        entry = self._shown.get(reason) or self._swap("/review/", reason)
+        form = _FORM_CHOICES[entry % 3]
+        self._shown[reason] = self._swap(f"/entries/{entry}/decide/", reason, form)
         return entry
 
     def _swap(self, path, reason, form=None):

@@ -1,4 +1,4 @@
-"""The same open entries among ten times as many citations."""
+"""Ten times as many citations: `large` has as many open entries as `small`, `crowded` all open."""
 
 from contextlib import ExitStack
 from itertools import islice
@@ -8,23 +8,24 @@ from tests.benchmarks.speed.measuring import in_turns, peak_memory
 from tests.benchmarks.speed.multiplying import multiply
 from tests.benchmarks.speed.sites import Site, settle
 
-SIZES = ("small", "large")
+SIZES = ("small", "large", "crowded")
 
 
 def prepare(bench):
-    """Load the two databases. Nothing is timed, so the machine need not be quiet."""
+    """Load the databases. Nothing is timed, so the machine need not be quiet."""
     with Site(bench.folder / "small", bench.databases.create("small")) as site:
         site.run(module="tests.benchmarks.speed.people")
         assert site.start("import", bench.records).wait() == 0, site.logs()
     settle(site.database)
-    large = bench.databases.create("large", copy_of="small")
-    multiply(large)
-    settle(large)
+    for size in SIZES[1:]:
+        url = bench.databases.create(size, copy_of="small")
+        multiply(url, decided=size == "large")
+        settle(url)
     return {}
 
 
 def measure(bench):
-    figures, steps = {}, {}
+    figures, steps, afresh = {}, {}, {}
     with ExitStack() as stack:
         for size in SIZES:
             site = Site(bench.folder / size, bench.databases.url_of(size))
@@ -33,7 +34,8 @@ def measure(bench):
             open_entries = site.count("entry", "state = 'open'")
             figures[size] = {"citations": site.count("citation"), "open": open_entries}
             steps |= {(size, name): step for name, step in ours.single_steps(site).items()}
-        for (size, name), spread in in_turns(steps, rounds=100).items():
+            afresh |= {(size, name): step for name, step in ours.counting_afresh(site).items()}
+        for (size, name), spread in (in_turns(steps, 50) | in_turns(afresh, 10, 2)).items():
             figures[size][name] = spread
     return figures
 

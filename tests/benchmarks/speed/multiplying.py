@@ -1,7 +1,7 @@
 """A history ten times as long, made in SQL from a queue of open entries.
 
-Each copy of the records is two weeks older than the one before, and all its entries were accepted.
-Copies share their texts, as repeated texts do.
+Each copy of the records is two weeks older than the one before. Unless `decided` is false, all its
+entries were accepted. Copies share their texts, as repeated texts do.
 """
 
 import psycopg
@@ -23,11 +23,11 @@ _DECISIONS = """
 """
 
 
-def multiply(url):
+def multiply(url, decided=True):
     with psycopg.connect(url) as database:
         database.execute("SET session_replication_role = replica")  # No check of foreign keys.
         for model in _COPIED:
-            database.execute(_copies_of(model))
+            database.execute(_copies_of(model, decided))
         reviewers = "WITH reviewers AS (SELECT array_agg(id) AS ids FROM reviewqueue_user)"
         database.execute(reviewers + _DECISIONS)
         for model in (*_COPIED, Decision):
@@ -36,18 +36,18 @@ def multiply(url):
             database.execute(f"SELECT setval({sequence}, max(id)) FROM {table}")
 
 
-def _copies_of(model):
+def _copies_of(model, decided):
     fields, table = model._meta.concrete_fields, model._meta.db_table
     return (
         f"INSERT INTO {table} ({', '.join(field.column for field in fields)})"
-        f" SELECT {', '.join(map(_copied_value, fields))}"
+        f" SELECT {', '.join(_copied_value(field, decided) for field in fields)}"
         f" FROM generate_series(1, {COPIES}) n, {table} ORDER BY n, id"
     )
 
 
-def _copied_value(field):
+def _copied_value(field, decided):
     column = field.column
-    if field.model is Entry and column in _DECIDED:
+    if decided and field.model is Entry and column in _DECIDED:
         return _DECIDED[column]
     if field.primary_key or field.related_model in _COPIED:
         return f"{column} + n * {_STEP}"

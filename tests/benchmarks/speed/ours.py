@@ -1,26 +1,48 @@
-"""Our half of the comparison."""
+"""Our side of the comparison."""
 
+from contextlib import contextmanager
 from functools import partial
+from itertools import count
 
 from tests.benchmarks.speed import browser, records
-from tests.benchmarks.speed.clients import Person
-from tests.benchmarks.speed.loads import import_rate, review_together
-from tests.benchmarks.speed.measuring import in_turns, peak_memory, timed
-from tests.benchmarks.speed.sites import Site, megabytes, settle
+from tests.benchmarks.speed.measuring import in_turns, timed
+from tests.benchmarks.speed.sites import Site
 
 
-def measure(bench):
-    figures = {}
+class Ours:
+    def __init__(self, site):
+        self.site, self.sender = site, site.admin
+        self.database, self.pid = site.database, site.server.pid
+
+    def pages(self):
+        return single_steps(self.site)
+
+    def teams(self):
+        people = self.site.reviewers
+        return {
+            "by_api": [partial(one.review_by_api, records.REVIEWED) for one in people],
+            "on_screen": [partial(one.review_on_screen, records.REVIEWED) for one in people],
+        }
+
+    def the_rest(self):
+        return browser.ours(self.site) | in_turns(counting_afresh(self.site), rounds=20)
+
+
+@contextmanager
+def opened(bench):
     with Site(bench.folder / "ours", bench.databases.create("ours")) as site:
-        site.open()
-        with peak_memory(site.server.pid, figures, "web_mb"):
-            figures["records_per_s"] = import_rate(site.admin, bench.records)
-            settle(site.database)
-            figures |= in_turns(single_steps(site), rounds=40)
-            for how in (Person.review_by_api, Person.review_on_screen):
-                figures[how.__name__] = _review_together(site, how, bench.seconds)
-        figures |= browser.ours(site)
-    return figures | {"database_mb": megabytes(site.database)}
+        yield Ours(site.open())
+
+
+def counting_afresh(site):
+    """The queue page with no count to reuse, which is what a change of a setting leaves."""
+    days = count(1_000)
+
+    def load():
+        site.admin.patch("/api/v1/surfaces/docs", json={"set_aside_after_days": next(days)})
+        return timed(site.admin.get, "/queue/")[0]
+
+    return {"queue_page_afresh": load}
 
 
 def single_steps(site):
@@ -43,10 +65,3 @@ def single_steps(site):
         "decision": lambda: timed(reviewer.decide, taken.pop())[0],
         "screen": lambda: timed(other.review_on_screen, records.REVIEWED)[0],
     }
-
-
-def _review_together(site, how, seconds):
-    before = site.count("decision")
-    figures = review_together(site.reviewers, how, records.REVIEWED, seconds)
-    assert site.count("decision") - before == figures["decisions"]
-    return figures

@@ -1,14 +1,14 @@
-"""Label Studio's half of the comparison, on a throwaway server that is already running."""
+"""Label Studio's side of the comparison, on a throwaway server that is already running."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from tests.benchmarks.speed import browser, records
 from tests.benchmarks.speed.label_studio import Annotator
-from tests.benchmarks.speed.loads import import_rate, review_together
-from tests.benchmarks.speed.measuring import in_turns, peak_memory, timed
+from tests.benchmarks.speed.measuring import in_turns, timed
 from tests.benchmarks.speed.people import REVIEWERS
-from tests.benchmarks.speed.sites import execute, megabytes, settle
+from tests.benchmarks.speed.sites import execute, settle
 
 _INDEX = "CREATE INDEX by_reason ON task (project_id, (data -> 'reason'), id)"
 
@@ -21,29 +21,33 @@ class Peer:
     login: str
     pid: str
 
-    def measure(self, bench):
+    @contextmanager
+    def opened(self):
         execute(self.database, "DROP INDEX IF EXISTS by_reason")
         with ExitStack() as stack:
-            owner = stack.enter_context(Annotator(self.url, self.token))
-            owner.start_project()
-            figures = {"version": owner.get("/api/version").json()["release"]}
-            reviewers = [stack.enter_context(owner.colleague()) for _ in range(REVIEWERS)]
+            self.sender = stack.enter_context(Annotator(self.url, self.token))
+            self.sender.start_project()
+            self._people = [stack.enter_context(self.sender.colleague()) for _ in range(REVIEWERS)]
+            yield self
 
-            def list_tasks():
-                return timed(owner.list_tasks, records.LISTED)[0]
+    def pages(self):
+        return {"list": self._list}
 
-            with peak_memory(int(self.pid), figures, "web_mb"):
-                figures["records_per_s"] = import_rate(owner, bench.records)
-                settle(self.database)
-                figures["database_mb"] = megabytes(self.database)
-                figures |= in_turns({"list": list_tasks}, rounds=7, warm_ups=2)
-                for name, reason in (("unfiltered", ""), ("on_one_reason", records.REVIEWED)):
-                    how = Annotator.review_by_api
-                    figures[name] = review_together(reviewers, how, reason, bench.seconds)
-            figures |= self._browse(owner.project)
-            execute(self.database, _INDEX)
-            settle(self.database)
-            return figures | in_turns({"indexed_list": list_tasks}, rounds=30)
+    def teams(self):
+        return {
+            "by_api": [partial(one.review_by_api, "") for one in self._people],
+            "on_one_reason": [partial(one.review_by_api, records.REVIEWED) for one in self._people],
+        }
+
+    def the_rest(self):
+        figures = self._browse(self.sender.project)
+        execute(self.database, _INDEX)
+        settle(self.database)
+        figures["version"] = self.sender.get("/api/version").json()["release"]
+        return figures | in_turns({"indexed_list": self._list}, rounds=30)
+
+    def _list(self):
+        return timed(self.sender.list_tasks, records.LISTED)[0]
 
     def _browse(self, project):
         with browser.tab(self.url) as page:

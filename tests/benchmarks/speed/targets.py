@@ -4,8 +4,8 @@ from functools import reduce
 from operator import getitem
 
 # What is measured, the two figures whose ratio it is, and the least or most that it may be.
-_AT_LEAST = (
-    ("Decisions", "ours.review_by_api.decisions_per_s", "peer.unfiltered.decisions_per_s", 12),
+_BESIDE_THE_PEER = (
+    ("Decisions", "ours.by_api.decisions_per_s", "peer.by_api.decisions_per_s", 12),
     ("Queue page", "peer.indexed_list.median_ms", "ours.queue_page.median_ms", 4),
     ("Queue page, to the stock list", "peer.list.median_ms", "ours.queue_page.median_ms", 100),
     ("List", "peer.indexed_list.median_ms", "ours.list.median_ms", 4),
@@ -14,8 +14,13 @@ _AT_LEAST = (
     ("Web memory", "peer.web_mb", "ours.web_mb", 4),
     ("Key to next entry", "peer.key_to_next.median_ms", "ours.key_to_next.median_ms", 10),
 )  # fmt: skip
+_AT_LEAST = tuple(
+    (name, f"compare.{above}", f"compare.{below}", target)
+    for name, above, below, target in _BESIDE_THE_PEER
+)
 _AT_MOST = tuple(
-    (f"Growth of {step}", f"growth.large.{step}.median_ms", f"growth.small.{step}.median_ms", 1.5)
+    (f"{step}, {size}", f"growth.{size}.{step}.median_ms", f"growth.small.{step}.median_ms", 1.5)
+    for size in ("large", "crowded")
     for step in ("next", "decision", "queue_page")
 )
 
