@@ -45,7 +45,8 @@ def large(monkeypatch, reviewer):
     """A large group of 100, counted once, and a small one of 2. Two changes are a fiftieth."""
     monkeypatch.setattr(large_counts, "LARGE", 100)
     made = queued(*(failure(claim=f"Claim {n}.", reason="no_support") for n in range(100)))
-    small = queued(*(failure(claim=f"Other {n}.", reason="odd") for n in range(2)))
+    small = queued(*(failure(claim=f"Other {n}.", reason="odd") for n in range(3)))
+    accept(small.pop(), reviewer)  # Ids go on from earlier tests, which would look like changes.
     assert shown(reviewer) == {"no_support": (100, True), "odd": (2, True)}
     yield made, small
     cache.clear()
@@ -68,11 +69,11 @@ def test_a_large_group_is_not_counted_again_until_it_may_have_drifted(large, rev
 
 def test_the_page_says_which_counts_are_not_exact(large, reviewer, client):
     client.force_login(reviewer)
-    assert "In the last day, 102" in client.get("/queue/").text
+    assert "In the last day, 103" in client.get("/queue/").text
     page = client.get("/queue/").text
     assert "About 100 open" in page
     assert "about&nbsp;<strong>100</strong>" in page and "><strong>2</strong>" in page
-    assert "In the day up to a few minutes ago, 102" in page
+    assert "In the day up to a few minutes ago, 103" in page
 
 
 def test_setting_aside_shows_at_once(large, reviewer, owner):
@@ -82,7 +83,7 @@ def test_setting_aside_shows_at_once(large, reviewer, owner):
 
 def test_a_count_is_not_reused_for_other_surfaces_or_filters(large, reviewer):
     assert shown(reviewer, model="another") == {}
-    assert workload(reviewer).arrived == 102
+    assert workload(reviewer).arrived == 103
     reviewer.surface_ids = frozenset()
     assert shown(reviewer) == {}
     assert workload(reviewer).arrived == 0
