@@ -31,7 +31,7 @@ class Judged(NamedTuple):
 
 
 def check_answer(answer: Answer) -> list[CheckedCitation]:
-    """Provenance for every citation, then numbers for those that go on to support."""
+    """Check provenance for every citation, then numbers for those that go on to support."""
     gate = ProvenanceGate(answer)
     checked = []
     for claim_index, claim in enumerate(answer.claims):
@@ -50,7 +50,10 @@ def check_answer(answer: Answer) -> list[CheckedCitation]:
 def _check_numbers(
     claim: str, results: list[ProvenanceResult], gate: ProvenanceGate, question: str
 ) -> tuple[list[ProvenanceResult], tuple[str, ...]]:
-    """The numbers in no cited chunk. Results gain their headings where those hold a number."""
+    """Return the numbers in no cited chunk.
+
+    Results gain their headings where those hold a number.
+    """
     texts = (text for it in results for text in (it.passage, *it.siblings_seen) if text)
     passages = list(dict.fromkeys(texts))
     if not (missing := missing_numbers(claim, passages, question)):
@@ -67,17 +70,20 @@ def _check_numbers(
 
 
 def goes_on_to_support(provenance: ProvenanceResult) -> bool:
-    """Whether the number check and the judge have anything to do."""
+    """Say whether the number check and the judge have anything to do."""
     return provenance.verdict is not Provenance.FAIL and bool(provenance.passage)
 
 
 def is_inconclusive(said: str, excerpt_only: bool) -> bool:
-    """A cut excerpt can confirm a claim, but the rest of it may hold what the judge missed."""
+    """Say whether a failing verdict proves nothing.
+
+    A cut excerpt can confirm a claim, but the rest of it may hold what the judge missed.
+    """
     return excerpt_only and said in (Support.PARTIAL, Support.NO)
 
 
 def counted(said: Judged, excerpt_only: bool) -> Judged:
-    """What a judge's verdict, or the lack of one, counts for."""
+    """Return what a judge's verdict, or the lack of one, counts for."""
     if is_inconclusive(said.support, excerpt_only):
         return Judged(Support.SKIPPED, INCOMPLETE)
     if excerpt_only and said.support is Support.PENDING:
@@ -86,7 +92,7 @@ def counted(said: Judged, excerpt_only: bool) -> Judged:
 
 
 def reason_for(provenance_reason: str, missing: Sequence[str], support: Support) -> str:
-    """A citation's one reason, from the first check that it failed; "" if it failed none."""
+    """Return a citation's one reason, from the first check that it failed; "" if it failed none."""
     if provenance_reason:
         return provenance_reason
     return ReasonCode.NUMBER_MISMATCH if missing else _SUPPORT_REASONS.get(support, "")
@@ -105,7 +111,7 @@ def result_rows(
     checked: Sequence[CheckedCitation],
     judged: Mapping[tuple[int, int], Judged] | None = None,
 ) -> list[dict[str, Any]]:
-    """A row for each citation and each uncited claim, in the answer's order.
+    """Return a row for each citation and each uncited claim, in the answer's order.
 
     `judged` is keyed by claim index and citation index. A citation that it lacks is `pending`.
     """

@@ -71,7 +71,7 @@ class Signs:
         return [hint for hint in found if hint]
 
     def as_json(self) -> dict[str, Any]:
-        """What `Signs(**json)` takes back."""
+        """Return what `Signs(**json)` takes back."""
         return vars(self).copy()
 
     def _count(self, sign: str, count: int, example: list[str]) -> None:

@@ -72,7 +72,7 @@ _NOT_ASCII = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
 
 
 def normalise(text: str) -> str:
-    """The text on one line, unescaped and in plain typography."""
+    """Return the text on one line, unescaped and in plain typography."""
     if "\\" in text:
         text = _BACKSLASH.sub(_unescape_backslash, text)
     if "&" in text:
@@ -91,7 +91,7 @@ def normalise(text: str) -> str:
 
 
 def _unusual(text: str) -> bytes:
-    """All but printable ASCII and line ends. Many times quicker than a character class."""
+    """Return all but printable ASCII and line ends. Many times quicker than a character class."""
     return text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
 
 
@@ -151,7 +151,7 @@ class Mapped:
             self._sub(_OUTER_SPACE, lambda _: "")
 
     def to_original(self, start: int, end: int) -> Span:
-        """The stretch of the original that became `text[start:end]`."""
+        """Return the stretch of the original that became `text[start:end]`."""
         empty = start == end
         for starts, edits in reversed(self._steps):
             if (index := bisect_right(starts, start) - 1) >= 0:
@@ -181,7 +181,7 @@ class Mapped:
 
 
 def _compositions(text: str) -> Iterator[_Edit]:
-    """NFC as edits, each as small as it can be."""
+    """Express NFC as edits, each as small as it can be."""
     if unicodedata.is_normalized("NFC", text):
         return
     for run in _NOT_ASCII.finditer(text):

@@ -134,7 +134,9 @@ class Feedback:
 
 
 def named_in(metadata: dict[str, Any], name: str) -> str:
-    """An id such as `session_id`, which is kept with the metadata under the sender's own header."""
+    """Return an id such as `session_id`, which is kept with the metadata under the sender's own
+    header.
+    """
     wanted = name.replace("_", "")
     for key, value in metadata.items():
         if isinstance(value, str | int) and re.sub(r"[ ._-]", "", key.lower()) == wanted:

@@ -48,7 +48,7 @@ _LONGEST = 40
 
 
 def stem(word: str) -> str:
-    """The stem of a lower-case word. It is for comparing, and need not be a word itself."""
+    """Return the stem of a lower-case word. It is for comparing, and need not be a word itself."""
     return _stem(word[:_LONGEST])
 
 

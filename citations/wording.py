@@ -32,7 +32,10 @@ _MOST_CLUES = 100
 
 
 def lacking(claim: str, passage: str) -> list[Span]:
-    """The claim's content words and numbers that the passage lacks. Neighbours are merged."""
+    """Return the claim's content words and numbers that the passage lacks.
+
+    Neighbours are merged.
+    """
     text = _content(claim)
     missing = [Span(n.start, n.end) for n in missing_quantities(claim, [passage])]
     text = blank(text, (Span(n.start, n.end) for n in quantities(claim)))
@@ -50,7 +53,9 @@ def lacking(claim: str, passage: str) -> list[Span]:
 
 
 def closest_sentence(claim: str, passage: str) -> Span | None:
-    """The passage's sentence that shares most with the claim, or None if none shares anything."""
+    """Return the passage's sentence that shares most with the claim, or None if none shares
+    anything.
+    """
     text = _content(claim)
     keys = {key for word in _WORD.findall(text) if (key := _key(word))}
     pairs = _pairs(text)
@@ -69,7 +74,7 @@ def closest_sentence(claim: str, passage: str) -> Span | None:
 
 
 def _pairs(text: str) -> set[str]:
-    """Of neighbouring characters, in the scripts that have no spaces."""
+    """Return the pairs of neighbouring characters, in the scripts that have no spaces."""
     return {a + b for run in _RUN.findall(text) for a, b in pairwise(run)}
 
 
@@ -86,7 +91,7 @@ def _plain(word: str) -> str:
 
 
 def _key(word: str) -> str:
-    """What a word's inflections have in common; blank for a function word."""
+    """Return what a word's inflections have in common; blank for a function word."""
     plain = _plain(word)
     if plain.endswith("n't") or plain == "cannot":
         return "not"
@@ -103,7 +108,10 @@ def _keys_among(text: str, wanted: set[str]) -> set[str]:
 
 
 def _lacking_characters(run: re.Match[str], held: set[str]) -> Iterator[Span]:
-    """Without spaces to go by, a character is there if it is there with a neighbour."""
+    """Locate the characters that the passage lacks.
+
+    Without spaces to go by, a character is there if it is there with a neighbour.
+    """
     text = run[0]
     for index, character in enumerate(text):
         pairs = [text[i : i + 2] for i in (index - 1, index) if 0 <= i < len(text) - 1]
@@ -123,7 +131,9 @@ def _merged(claim: str, spans: list[Span]) -> list[Span]:
 
 
 def _candidates(passage: str, keys: set[str]) -> Iterator[Span]:
-    """Every sentence of a short passage; of a long one, those of its most promising stretches."""
+    """Return every sentence of a short passage; of a long one, those of its most promising
+    stretches.
+    """
     if len(passage) <= _WINDOW * _BEST_WINDOWS:
         yield from _sentences(passage, 0, len(passage))
         return

@@ -63,7 +63,7 @@ class JudgeSetupError(JudgeError):
 class Judge(Protocol):
     @property
     def version(self) -> Version:
-        """Known without loading a model or calling an endpoint."""
+        """Return the version, without loading a model or calling an endpoint."""
 
     def judge(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Judgement]]:
         """Yield each pair as it is done, in any order, so a `JudgeError` loses no finished work."""

@@ -41,7 +41,7 @@ class BadCase(NamedTuple):
 def read_cases(
     stream: Readable, name: str = "", options: Options = DEFAULTS
 ) -> Iterator[Case | BadCase]:
-    """Every row, in order. `FormatError` means that the file cannot be read any further."""
+    """Return every row, in order. `FormatError` means that the file cannot be read any further."""
     for number, item in enumerate(items_of(stream, name, Layout(), options)):
         if not number and isinstance(item.raw, Mapping) and not {"expect", "record"} & {*item.raw}:
             raise FormatError(
@@ -93,7 +93,10 @@ def _index(row: Mapping[str, Any], field: str) -> int | None:
 
 
 def _with_claims_as_read(answer: Answer, written: Any) -> Answer:
-    """A case carries what only reading could tell of a citation, such as a field's fault."""
+    """Restore what a case knows of its citations.
+
+    A case carries what only reading could tell of a citation, such as a field's fault.
+    """
     if not isinstance(written, list) or len(written) != len(answer.claims):
         return answer
     claims = []

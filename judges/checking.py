@@ -78,7 +78,7 @@ class Verdicts:
 
 
 def _key(pair: Pair) -> bytes:
-    """A hash, so that a long run does not keep every passage."""
+    """Hash a pair, so that a long run does not keep every passage."""
     text = f"{len(pair.claim)}:{pair.claim}{pair.passage}"
     return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).digest()
 
@@ -100,7 +100,7 @@ def batches(items: Iterable[Item], answer_of: Callable[[Item], Answer]) -> Itera
 
 
 def check(answers: Sequence[Answer], verdicts: Verdicts) -> list[list[Row]]:
-    """The rows of each answer. The judge gets the pairs of all of them at once."""
+    """Return the rows of each answer. The judge gets the pairs of all of them at once."""
     checks = [_Check(answer) for answer in answers]
     verdicts.ask(pair for one in checks for pair in one.alone.values())
     for one in checks:
@@ -153,7 +153,10 @@ def _passage(answer: Answer, checked: CheckedCitation) -> support.Passage:
 
 
 def is_own_model(judge: Judge, answer_model: str) -> bool:
-    """A provider's prefix and a snapshot's date do not make another model."""
+    """Say whether the judge is the model that wrote the answer.
+
+    A provider's prefix and a snapshot's date do not make another model.
+    """
     return bool(answer_model) and _family(judge.version.model) == _family(answer_model)
 
 

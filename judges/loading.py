@@ -22,17 +22,19 @@ _model = cache(EntailmentModel)
 
 
 def default_name(environ: Mapping[str, str] = os.environ) -> str:
-    """REVIEWQUEUE_JUDGE; without it `local` where that is installed, else `none`."""
+    """Return REVIEWQUEUE_JUDGE, or without it `local` where that is installed, or else `none`."""
     return environ.get("REVIEWQUEUE_JUDGE", "").strip() or ("local" if _has_local() else "none")
 
 
 def load(
     name: str, environ: Mapping[str, str] = os.environ, thresholds: Thresholds | None = None
 ) -> Judge | None:
-    """The judge of that name, or None for `none`. Nothing is loaded or called until it judges.
+    """Return the judge of that name, or None for `none`.
 
-    Judges may be shared between threads. `thresholds` replaces the local judge's own. A chat
-    judge takes only thresholds with no `partial`, and uses them on the replies that have a score.
+    Nothing is loaded or called until it judges.
+
+    Judges may be shared between threads. `thresholds` replaces the local judge's own. A chat judge
+    takes only thresholds with no `partial`, and uses them on the replies that have a score.
     """
     name = name.strip()
     kind, colon, model = (part.strip() for part in name.partition(":"))

@@ -56,7 +56,7 @@ class BadRow(NamedTuple):
 def read_pairs(
     stream: Readable, name: str = "", options: Options = DEFAULTS
 ) -> Iterator[Labelled | BadRow]:
-    """Every row, in order. `FormatError` means that the file cannot be read any further."""
+    """Return every row, in order. `FormatError` means that the file cannot be read any further."""
     layout = Layout()
     try:
         for number, item in enumerate(items_of(stream, name, layout, options)):

@@ -96,7 +96,7 @@ def _judged(question: _Question, verdicts: Verdicts) -> Seen:
 
 
 def _without_judge(case: Case) -> Seen | _Question:
-    """The result, or the pair that only a judge can settle."""
+    """Return the result, or the pair that only a judge can settle."""
     answer, index = case.answer, _find_claim(case)
     if case.reason == ReasonCode.JUDGE_ERROR and case.row.get("outcome") == "escalate":
         return _untold("The judge's error was escalated, which says nothing about the citation.")
@@ -172,7 +172,9 @@ def _provenance(case: Case, found: ProvenanceResult, quote: str | None) -> Seen:
 
 
 def _passage(answer: Answer, found: ProvenanceResult) -> str:
-    """As on the server, the chunk as retrieved where its provenance was imported or overruled."""
+    """Return the passage to judge: as on the server, the retrieved chunk where provenance
+    failed.
+    """
     if answer.imported:
         return answer.chunks[0].text if answer.chunks else ""
     if found.verdict is Provenance.FAIL and found.chunk_index is not None:

@@ -34,7 +34,7 @@ _QUALIFIER = re.compile(
 
 
 def without_reasoning(reply: str) -> str | None:
-    """The reply less its inline reasoning; None when the reasoning never ends."""
+    """Return the reply less its inline reasoning; None when the reasoning never ends."""
     kept: list[str] = []
     start, thinking = 0, False
     for tag in _THOUGHT_TAG.finditer(reply):
@@ -53,7 +53,7 @@ def without_fence(text: str) -> str:
 
 
 def read_verdict(reply: str) -> Support | None:
-    """`yes`, `partial` or `no` when the reply says just one of them, else None."""
+    """Return `yes`, `partial` or `no` when the reply says just one of them, else None."""
     text = without_fence(without_reasoning(reply) or "")
     return _read_json(text) if text.startswith("{") else _read_prose(text)
 

@@ -17,12 +17,16 @@ class Passage(NamedTuple):
     quote: str | None = None
 
     def under(self, heading: str) -> "Passage":
-        """Below what the prompt showed with it, such as its title and date, which is never cut."""
+        """Put the passage below its heading in the prompt, such as its title and date, which is
+        never cut.
+        """
         return Passage(f"{heading}\n{self.shown}") if heading and self.text else self
 
     @property
     def shown(self) -> str:
-        """The whole text, or of a long one the part round the quote, with each cut marked."""
+        """Return the whole text, or of a long one the part round the quote, with each cut
+        marked.
+        """
         if len(self.text) <= LONG_PASSAGE or not self.quote:
             return self.text
         if not (spans := explain.find_quote(self.quote, self.text)):
@@ -38,7 +42,9 @@ def alone(claim: str, passage: Passage) -> Pair:
 
 
 def together(claim: str, judged: Sequence[tuple[Passage, Support]]) -> Pair | None:
-    """The one further question, owed when a claim cites several passages and none is enough."""
+    """Return the one further question, owed when a claim cites several passages and none is
+    enough.
+    """
     passages = list(dict.fromkeys(passage.shown for passage, _ in judged))
     verdicts = {support for _, support in judged}
     if len(passages) < 2 or Support.YES in verdicts or verdicts == {Support.ERROR}:

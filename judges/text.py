@@ -13,7 +13,7 @@ def sendable(text: str) -> str:
 
 
 def blank_part(pair: Pair) -> str:
-    """Why there is nothing to judge, or "" when there is something."""
+    """Say why there is nothing to judge, or return "" when there is something."""
     if not pair.claim.strip():
         return "The claim is blank."
     return "" if pair.passage.strip() else "The passage is blank."

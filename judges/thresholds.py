@@ -7,7 +7,9 @@ EVEN_ODDS = 0.5
 
 
 def verdict_for(score: float, thresholds: Thresholds) -> Support:
-    """The verdict that a scoring judge gives, or would have given, under these thresholds."""
+    """Return the verdict that a scoring judge gives, or would have given, under these
+    thresholds.
+    """
     if score >= thresholds.yes:
         return Support.YES
     is_partial = thresholds.partial is not None and score >= thresholds.partial
@@ -15,7 +17,9 @@ def verdict_for(score: float, thresholds: Thresholds) -> Support:
 
 
 def verdict_under(thresholds: Thresholds | None, said: Support, score: float | None) -> Support:
-    """What the judge `said` stands, unless there is both a score and a threshold."""
+    """Return the verdict of this score, or what the judge `said` if it has no score or
+    threshold.
+    """
     if not thresholds or score is None:
         return said
     if thresholds.partial is None and score < thresholds.yes:

@@ -60,7 +60,10 @@ def _require_known(scheme: str, options: dict[str, str]) -> None:
 
 
 def _tls(scheme: str, options: dict[str, str]) -> dict[str, Any] | None:
-    """Left alone, kombu would trust any certificate from Redis, and any name from RabbitMQ."""
+    """Build the broker's TLS options.
+
+    Left alone, kombu would trust any certificate from Redis, and any name from RabbitMQ.
+    """
     given = {name: value for name, value in options.items() if name.startswith("ssl_")}
     if not given and scheme not in _TLS_SCHEMES:
         return None

@@ -49,7 +49,10 @@ def keep_logs_private(logger: logging.Logger, **kwargs: Any) -> None:
 @signals.celeryd_init.connect
 @signals.beat_init.connect
 def refuse_bad_settings(**kwargs: Any) -> None:
-    """Celery would carry on with defaults: another broker, and an empty SQLite file."""
+    """Stop a worker whose settings are wrong.
+
+    Celery would carry on with defaults: another broker, and an empty SQLite file.
+    """
     problems = checks.in_words()
     if not problems and not settings.CELERY_BROKER_URL:
         problems = "Set CELERY_BROKER_URL, or run jobs without Celery: `reviewqueue work`."

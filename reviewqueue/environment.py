@@ -54,7 +54,7 @@ def make_home(home: Path) -> None:
 
 @cache
 def stored_secret(home: Path) -> str:
-    """The data folder's secret key, made on first use."""
+    """Return the data folder's secret key, made on first use."""
     path = home / "secret-key"
     if not path.exists():
         make_home(home)

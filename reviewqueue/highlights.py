@@ -32,7 +32,10 @@ def first_span(marks: Marks) -> Span | None:
 
 
 def marked(text: str, marks: Marks, size: int = 12_000, window: Span | None = None) -> SafeString:
-    """A long text is shown round its first mark, and says how much is left out."""
+    """Render a text with its marks.
+
+    A long text is shown round its first mark, and says how much is left out.
+    """
     focus = first_span(marks)
     low, high = window or window_round(focus, len(text), size)
     spans = [
@@ -62,7 +65,9 @@ def marked(text: str, marks: Marks, size: int = 12_000, window: Span | None = No
 
 
 def changed(before: str, after: str, size: int = 12_000, struck: bool = True) -> SafeString:
-    """The later text with what came marked, and what went from the earlier one `struck` out."""
+    """Return the later text with what came marked, and what went from the earlier one `struck`
+    out.
+    """
     texts, marks, at = [], defaultdict(list), 0
     for kind, words in _differences(_WORD.findall(before), _WORD.findall(after)):
         text = "".join(words) if struck or kind != "removed" else ""
@@ -74,7 +79,10 @@ def changed(before: str, after: str, size: int = 12_000, struck: bool = True) ->
 
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[str, Iterable[str]]]:
-    """Each word comes with the space before it, which is not compared."""
+    """Compare two texts word by word.
+
+    Each word comes with the space before it, which is not compared.
+    """
     was, now = [word.strip() for word in old], [word.strip() for word in new]
     start = Prefix.similarity(was, now)
     tail = Postfix.similarity(was[start:], now[start:])

@@ -24,7 +24,7 @@ def digest(*parts: object) -> str:
 
 
 def number(*parts: object) -> int:
-    """A 63-bit key, for grouping and sorting in an index."""
+    """Return a 63-bit key, for grouping and sorting in an index."""
     return int(digest(*parts)[:16], 16) >> 1
 
 
@@ -41,7 +41,7 @@ def session_key(surface_id: int, session_id: str) -> int | None:
 
 
 def repeat_key(surface_id: int, reason: str, claim: str, passage: str, quote: str | None) -> int:
-    """Equal for failures that differ only in markers, letter case, spacing or typography."""
+    """Hash a failure so that markers, letter case, spacing and typography make no difference."""
     texts = (_SPACED_MARKER.sub("", claim) if "[" in claim else claim, passage, quote or "")
     # A normalised text has no line break, so none can pass for the start of the next.
     joined = "\n".join([str(surface_id), *(normalise(text).casefold() for text in texts), reason])
@@ -49,6 +49,6 @@ def repeat_key(surface_id: int, reason: str, claim: str, passage: str, quote: st
 
 
 def claim_key(request: int, text: str) -> int:
-    """Equal for a claim as we split it and as an outside checker quoted it, markers and all."""
+    """Hash a claim alike whether we split it or an outside checker quoted it, markers and all."""
     unmarked = _MARKER.sub(" ", text) if "[" in text else text
     return number(request, _WORD.findall(unmarked.casefold()) or text)

@@ -48,7 +48,7 @@ def keep_private(logger: logging.Logger) -> None:
 
 
 def describe(error: BaseException) -> str:
-    """The type, with the system's or the database's code for the cause."""
+    """Return the type, with the system's or the database's code for the cause."""
     source = error.__cause__ or error  # Django wraps the errors of database drivers.
     code = getattr(source, "sqlstate", None) or getattr(source, "sqlite_errorname", None)
     if isinstance(source, OSError) and isinstance(source.errno, int) and source.errno > 0:
@@ -98,7 +98,7 @@ def _arguments(record: logging.LogRecord) -> Any:
 
 
 def _route(request: Any) -> str:
-    """The pattern, such as `/welcome/<str:secret>/`, in place of what filled it."""
+    """Return the pattern, such as `/welcome/<str:secret>/`, in place of what filled it."""
     match = getattr(request, "resolver_match", None)
     return f"/{match.route}" if match else HIDDEN
 

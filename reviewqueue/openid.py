@@ -32,7 +32,10 @@ def send_to_provider(request: HttpRequest, redirect_address: str) -> HttpRespons
 
 
 def person_returning(request: HttpRequest) -> Person:
-    """Who has signed in there. Authlib checks the state, the signature and the claims."""
+    """Return who has signed in at the provider.
+
+    Authlib checks the state, the signature and the claims.
+    """
     with _explained():
         client = _client()
         required = {
@@ -61,7 +64,7 @@ def check_provider() -> None:
 
 
 def _client() -> Any:
-    """A new one for each step, so that it always has the provider's present keys."""
+    """Build a new client for each step, so that it always has the provider's present keys."""
     client = OAuth().register(
         "provider",
         client_id=settings.OIDC_CLIENT_ID,

@@ -31,7 +31,7 @@ _NEXT_IN_LIST = re.compile(r",? ?(?:and |or )?")
 
 
 def quotes_in(claim: str, question: str) -> list[str]:
-    """Phrases given as a source's own words."""
+    """Find the phrases that a claim gives as a source's own words."""
     quotes = []
     example_end = 0
     for found in QUOTATION.finditer(blank(claim, literal_spans(claim), "x")):
@@ -47,18 +47,18 @@ def quotes_in(claim: str, question: str) -> list[str]:
 
 
 def block_quote(words: str) -> list[str]:
-    """The quote that a block quotation makes, if it is long enough to be one."""
+    """Return the quote that a block quotation makes, if it is long enough to be one."""
     quote = words.rstrip(_CLOSING).strip()
     return [quote] if word_count(quote) >= FEWEST_WORDS else []
 
 
 def is_example_speech(lead_in: str) -> bool:
-    """Whether these words announce a suggested wording, as "you could say" does."""
+    """Say whether these words announce a suggested wording, as "you could say" does."""
     return bool(_EXAMPLE_SPEECH.search(lead_in[-50:]))
 
 
 def assign(quotes: Sequence[str], cited: Sequence[Sequence[Chunk]]) -> list[str | None]:
-    """The quote of each citation, given the chunks that each names.
+    """Return the quote of each citation, given the chunks that each names.
 
     A citation carries one quote. Where several fall to it, one that no cited chunk holds comes
     first, so that a sound quote never hides an invented one.
@@ -85,5 +85,8 @@ def assign(quotes: Sequence[str], cited: Sequence[Sequence[Chunk]]) -> list[str 
 
 
 def _letters(text: str) -> str:
-    """Enough to tell which chunk a quote came from. The provenance gate does the exact check."""
+    """Reduce a text to its letters and digits, which is enough to tell which chunk a quote is from.
+
+    The provenance gate does the exact check.
+    """
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", html.unescape(text)).casefold())

@@ -34,7 +34,7 @@ class Sentence(NamedTuple):
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """The sentences and list items of a text, each with the markers in or just after it."""
+    """Return the sentences and list items of a text, each with the markers in or just after it."""
     return [sentence.span for sentence in Wording(*read_markers(text, Handles())).sentences()]
 
 
@@ -56,7 +56,9 @@ class Wording:
         return cls(prose, [it for it in markers if prose.text[slice(*it.span)].strip()])
 
     def words(self, span: Span) -> str:
-        """The text of a span without markup, markers, and words that only lead to a marker."""
+        """Return the text of a span without markup, markers, and words that only lead to a
+        marker.
+        """
         text = self._marked[span.start : span.end].replace(_MARKUP, "")
         if MARK not in text and not self._markup:
             return _LINE_BREAK.sub("\n", text)
@@ -89,7 +91,7 @@ class Wording:
         return [self._with_its_markup(sentence) for sentence in found] if self._markup else found
 
     def _masked(self) -> str:
-        """The text with nothing left that could be taken for a full stop."""
+        """Return the text with nothing left that could be taken for a full stop."""
         masked = blank(self._marked, literal_spans(self._marked), "X").replace(_MARKUP, " ")
         masked = _ADDRESS.sub(lambda found: "X" * len(found[0]), masked)
         masked = _MARKER_AS_SUBJECT.sub(lambda found: "X" * len(found[0]), masked)

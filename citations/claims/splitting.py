@@ -18,12 +18,14 @@ def split_claims(
     prompt: Prompt | None = None,
     reading: Reading | None = None,
 ) -> tuple[Claim, ...]:
-    """Every sentence or list item that cites a chunk, or that states a fact and cites none."""
+    """Return every sentence or list item that cites a chunk, or that states a fact and cites
+    none.
+    """
     return tuple(each_claim(text, Handles(chunks, prompt, reading, question), question))
 
 
 def each_claim(text: str, handles: Handles, question: str) -> Iterator[Claim]:
-    """The same one at a time, so that a caller can stop at a limit."""
+    """Yield the claims of `split_claims` one at a time, so that a caller can stop at a limit."""
     wording = Wording(*read_markers(text, handles))
     found = statements(wording)
     wrapping: list[Marker] = []
@@ -45,7 +47,9 @@ def each_claim(text: str, handles: Handles, question: str) -> Iterator[Claim]:
 
 
 def _next_markers(found: list[Statement], wording: Wording, text: str) -> list[Sequence[Marker]]:
-    """For each sentence, the next markers that stand side by side in its paragraph or list."""
+    """Find, for each sentence, the next markers that stand side by side in its paragraph or
+    list.
+    """
     following: list[Sequence[Marker]] = []
     run: Sequence[Marker] = ()
     paragraph = None
@@ -60,7 +64,7 @@ def _next_markers(found: list[Statement], wording: Wording, text: str) -> list[S
 
 
 def _lead_ins(found: list[Statement], wording: Wording) -> Iterator[Sequence[Marker]]:
-    """For each list item, the markers of the sentence that opens its list with a colon."""
+    """Yield, for each list item, the markers of the sentence that opens its list with a colon."""
     leading: Sequence[Marker] = ()
     previous: Sentence | None = None
     for sentence, _ in found:
@@ -81,7 +85,9 @@ def _adjoin(text: str, one: Marker, other: Marker) -> bool:
 def _citations(
     text: str, markers: Sequence[Marker], quotes: Sequence[str], handles: Handles
 ) -> tuple[Citation, ...]:
-    """One citation for each set of chunks, however often and by whichever names it is cited."""
+    """Return one citation for each set of chunks, however often and by whichever names it is
+    cited.
+    """
     first: dict[tuple[int, ...] | str, tuple[str, tuple[int, ...]]] = {}
     spans: dict[tuple[int, ...] | str, dict[Span, None]] = {}
     doubled = set()

@@ -50,7 +50,10 @@ def boundaries(text: str) -> list[int]:
 
 
 def cuts_in(text: str) -> list[int]:
-    """The same for a text whose markers are `MARK`. Each stays with the sentence before it."""
+    """Find where sentences start in a text whose markers are `MARK`.
+
+    Each marker stays with the sentence before it.
+    """
     plain = re.sub(rf"[{MARK}\r\n]|(?<={MARK})[,;](?= ?{MARK})", " ", text)
     plain = _INCH_MARK.sub(lambda found: "x" if found[1] else found[0], plain)
     cuts = {cut for cut in boundaries(plain) if not _is_false_stop(text, cut)}
@@ -68,7 +71,7 @@ def _starts(text: str, language: str) -> list[int]:
 
 
 def _stops_at_markers(text: str) -> Iterator[int]:
-    """A marker beside a full stop shows that it ends a sentence, even after "U.S."."""
+    """Find the full stops beside a marker, which end a sentence even after "U.S."."""
     for found in _STOP_AT_MARKER.finditer(text) if MARK in text else ():
         if not text.endswith(" al", 0, found.start()):
             yield found.end()
@@ -84,7 +87,9 @@ def _is_false_stop(text: str, cut: int) -> bool:
 
 
 def _is_abbreviation_elsewhere(text: str, cut: int) -> bool:
-    """Whether another language reads on past this stop, as after "bzw." or the "3." of a date."""
+    """Say whether another language reads on past this stop, as after "bzw." or the "3." of a
+    date.
+    """
     short = _SHORT_WORD.search(text[max(0, cut - 12) : cut]) if cut < len(text) else None
     if not short:
         return False

@@ -11,7 +11,7 @@ _SHOWN = 140
 
 
 def lead_in(answer: str, claim: Span) -> str:
-    """The line that opens the claim's list, or else the words before the claim."""
+    """Return the line that opens the claim's list, or else the words before the claim."""
     *above, own = answer[max(0, claim.start - _REACH) : claim.start].split("\n")
     item = _ITEM.match(own + " ")
     before = own[item.end() :] if item else own
@@ -24,6 +24,6 @@ def lead_in(answer: str, claim: Span) -> str:
 
 
 def _depth(line: str) -> int:
-    """Text outside any list is less deep than every item."""
+    """Measure how deeply a line is nested. Text outside any list is less deep than every item."""
     item = _ITEM.match(line)
     return len(item[1]) if item else len(line) - len(line.lstrip()) - 1

@@ -38,7 +38,7 @@ class PromptView:
 
 
 def locate_in_prompt(answer: Answer, citation: Citation) -> PromptView | None:
-    """What the prompt viewer shows for one citation; None if no prompt was logged."""
+    """Return what the prompt viewer shows for one citation; None if no prompt was logged."""
     if answer.prompt is None:
         return None
     gate = ProvenanceGate(answer)
@@ -81,7 +81,7 @@ def _locate_chunk(gate: ProvenanceGate, citation: Citation, quote: Quote | None)
 
 
 def _is_held(gate: ProvenanceGate, quote: Quote) -> bool:
-    """Whether another chunk holds the quote, and the prompt shows it."""
+    """Say whether another chunk holds the quote, and the prompt shows it."""
     return gate.retrieved.holding(quote) is not None and bool(quote.find(gate.context.hyphenated))
 
 
@@ -96,7 +96,7 @@ def _locate_unlisted(gate: ProvenanceGate, citation: Citation, quote: Quote | No
 
 
 def _quoted(quote: Quote, sighting: Sighting, context: Context) -> list[Span]:
-    """The quote within the runs that hold it, or failing that the runs themselves."""
+    """Locate the quote within the runs that hold it, or failing that return the runs themselves."""
     runs = sorted({Span(run.at, run.until) for run in sighting.span_runs})
     low, high = runs[0].start, runs[-1].end
     if spans := quote.find(context.hyphenated[low:high]):
@@ -133,7 +133,10 @@ def _anywhere(quote: Quote, context: Context) -> list[Mark]:
 
 
 def _context_marks(context: Context) -> list[Mark]:
-    """The evidence, less the question. If that stands several times, chunks may repeat it."""
+    """Return the evidence, less the question.
+
+    If that stands several times, chunks may repeat it.
+    """
     marks = []
     alone = [span for span in context.questions if context.message_around(span.start) == span]
     questions = alone or context.questions[-1:]

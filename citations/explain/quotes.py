@@ -17,7 +17,7 @@ _LONGEST_SEARCHED = 50_000
 
 
 def find_quote(quote: str, passage: str) -> tuple[Span, ...]:
-    """The quote's place in the passage: a span for each piece round an ellipsis, or none."""
+    """Return the quote's place in the passage: a span for each piece round an ellipsis, or none."""
     mapped = Mapped(passage)
     return tuple(mapped.to_original(*span) for span in Quote(quote).find(mapped.text))
 
@@ -30,7 +30,9 @@ class QuoteDiff:
 
 
 def diff_quote(quote: str, passage: str) -> QuoteDiff | None:
-    """The words in which a quote differs from the passage; None if nothing there is like it."""
+    """Return the words in which a quote differs from the passage; None if nothing there is like
+    it.
+    """
     quoted, source = Mapped(quote), Mapped(passage)
     window = _likest(quoted.text, source.text)
     if window is None:

@@ -84,7 +84,9 @@ def _first(item: values.Fields, keys: tuple[str, ...]) -> Any:
 
 
 def read_claims(fields: values.Fields, answer: str, limits: Limits) -> tuple[Claim, ...]:
-    """Structured claims, each with its place in the answer if it stands there word for word."""
+    """Read structured claims, each with its place in the answer if it stands there word for
+    word.
+    """
     items = values.listed(fields.get("claims"), "claims")
     if len(items) > limits.claims:
         raise too_many("claims", limits.claims)
@@ -135,7 +137,10 @@ _CITATION_READERS: dict[str, Any] = {
 
 
 def _citation(item: Any) -> Citation:
-    """The model wrote this, so a fault is a finding for the queue. What parses is kept."""
+    """Read one citation.
+
+    The model wrote this, so a fault is a finding for the queue. What parses is kept.
+    """
     if not isinstance(item, Mapping):
         item = {"chunk_id": None if isinstance(item, bool) else item}
     found: dict[str, Any] = {"chunk_id": ""}
@@ -172,7 +177,7 @@ def split_answer(
 
 
 def check_length(answer: str, limits: Limits) -> None:
-    """Finding the sentences is costly, so an answer that is far too long is refused unread."""
+    """Refuse an answer that is far too long, before time is spent on finding its sentences."""
     # Repeats and code make some markers no citation, but not nine in ten.
     if next(islice(_PLAIN_MARKER.finditer(answer), 10 * limits.citations + 100, None), None):
         raise too_many("citations", limits.citations)
@@ -189,7 +194,7 @@ def check_length(answer: str, limits: Limits) -> None:
 
 
 def unknown_inner_fields(fields: values.Fields) -> dict[str, Any]:
-    """What chunks and claims carry beyond our fields, by place, to be kept as metadata."""
+    """Return what chunks and claims carry beyond our fields, by place, to be kept as metadata."""
     unknown = {}
     for field, known in (("chunks", _CHUNK_KEYS), ("claims", _CLAIM_KEYS)):
         for index, item in enumerate(values.listed(fields.get(field), field)):

@@ -26,7 +26,7 @@ def _unescape(found: re.Match[str]) -> str:
 
 
 def to_csv(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
+    """Escape a cell, with a leading apostrophe if a spreadsheet would run it as a formula."""
     if "_x" in text or not text.isascii():
         text = _CSV_UNSAFE.sub(_escape, text)
     return "'" + text if _FORMULA.match(text) else text
@@ -47,7 +47,7 @@ def from_xlsx(cell: str) -> str:
 
 
 def split_for_xlsx(text: str, header: str) -> list[str]:
-    """The cell, then what must follow the last column because a cell cannot hold it."""
+    """Return the cell, then what must follow the last column because a cell cannot hold it."""
     if _fits(text, LONGEST_XLSX_CELL):
         return [text]
     label = _label(header)

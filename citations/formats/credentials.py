@@ -30,7 +30,7 @@ _EVIDENCE = frozenset({"prompt", "chunks", "claims", "answer", "question"})
 
 
 def dropped_from_record(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
-    """The record itself, unless it is a provider call."""
+    """Return the record itself, unless it is a provider call."""
     if "request" not in record and is_plain(record, columns):
         return record
     names = {key: columns.get(key) or squeezed(str(key)) for key in record}

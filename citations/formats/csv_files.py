@@ -33,7 +33,7 @@ class Dialect:
 
 
 def sniff(head: str, name: str, options: Options) -> Dialect:
-    """The delimiter is the one that gives the best header row."""
+    """Choose the delimiter that gives the best header row."""
     delimiters = "\t" + _DELIMITERS if ".tsv" in name.lower() else _DELIMITERS
     dialects = [_dialect(head, delimiter, options) for delimiter in delimiters]
     return max(dialects, key=lambda it: (it.named_fields > 1 and it.named_fields, _breadth(it)))
@@ -161,7 +161,10 @@ def _misquoted(text: str, dialect: Dialect, limits: Limits) -> Row:
 
 
 def _gathered(rows: Iterator[Row], dialect: Dialect, limits: Limits) -> Iterator[Row]:
-    """The lines after broken quoting are scraps of that row, until a whole row comes."""
+    """Join a misquoted row with its scraps.
+
+    The lines after broken quoting are scraps of that row, until a whole row comes.
+    """
     broken: Row | None = None
     scraps: list[str] = []
     for row in rows:

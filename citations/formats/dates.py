@@ -19,7 +19,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?!\d)")
 
 
 def moment(value: Any, field: str, options: Options) -> datetime | None:
-    """The instant that a value names, in UTC."""
+    """Return the instant that a value names, in UTC."""
     if is_unset(value):
         return None
     try:
@@ -36,7 +36,7 @@ def moment(value: Any, field: str, options: Options) -> datetime | None:
 
 
 def shows_day_first(value: Any) -> bool | None:
-    """The order that a date proves: 25/03/2026 can only have its day first."""
+    """Return the order that a date proves: 25/03/2026 can only have its day first."""
     parts = _YEAR_LAST.match(value.strip()) if isinstance(value, str) else None
     if not parts:
         return None

@@ -15,7 +15,7 @@ _BAR = re.compile(r"\|")
 
 
 def chunks_of(row: values.Fields, options: Options) -> list[Any] | None:
-    """The chunks of a DeepEval row, or None if it is anyone else's."""
+    """Return the chunks of a DeepEval row, or None if it is anyone else's."""
     if is_plain(row, options.columns):
         return None
     headers = {squeezed(key): key for key in row if isinstance(key, str)}
@@ -39,13 +39,16 @@ def _chunk(context: Any) -> Any:
 
 
 def _split(joined: str, most: int) -> list[str]:
-    """One more than `most` is enough to have the row refused."""
+    """Split DeepEval's joined contexts. It stops one past `most`, which has the row refused."""
     cuts = (-1, *islice(_separators(joined), most), len(joined))
     return [joined[before + 1 : end] for before, end in pairwise(cuts)]
 
 
 def _separators(joined: str) -> Iterator[int]:
-    """DeepEval escapes no bar, so those of a Markdown table are told by the rule under its head."""
+    """Find the bars that separate contexts.
+
+    DeepEval escapes no bar, so those of a Markdown table are told by the rule under its head.
+    """
     start = per_row = 0
     opening = ""
     for line, below in pairwise([*joined.split("\n"), ""]):

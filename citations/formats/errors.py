@@ -70,7 +70,7 @@ def size(count: int) -> str:
 
 
 def shown(value: Any) -> str:
-    """A short, printable form of a user's value, with NUL and surrogates escaped."""
+    """Return a short, printable form of a user's value, with NUL and surrogates escaped."""
     if isinstance(value, str):
         return repr(value if len(value) <= 60 else value[:57] + "...")
     if isinstance(value, int) and value.bit_length() > 128:

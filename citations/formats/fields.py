@@ -80,7 +80,7 @@ _OTHER_NAMES = {
 
 
 def squeezed(header: str) -> str:
-    """`Request ID`, `requestId` and `request_id` are one name."""
+    """Reduce a header so that `Request ID`, `requestId` and `request_id` are one name."""
     return _squeezed(header[:_LONGEST_HEADER])
 
 
@@ -102,7 +102,7 @@ _PLAIN = frozenset(FIELDS) - {"response"}
 
 
 def understand(headers: Sequence[str], columns: Mapping[str, str]) -> dict[str, str]:
-    """The field that each header stands for. Headers that are left out go to metadata."""
+    """Return the field that each header stands for. Headers that are left out go to metadata."""
     # Only what could matter is passed on, which also keeps the cache small.
     likely = tuple(it for it in headers if it in columns or squeezed(it) in _ALL_NAMES)
     return _understand(likely, tuple(columns.items()))
@@ -161,7 +161,7 @@ def is_plain(record: Mapping[str, Any], columns: Mapping[str, str]) -> bool:
 def sort_fields(
     record: Mapping[str, Any], columns: Mapping[str, str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A record's values under our names, and those we have no name for."""
+    """Return a record's values under our names, and those we have no name for."""
     if is_plain(record, columns):
         return dict(record), {}
     meanings = understand([key for key in record if isinstance(key, str)], columns)
@@ -180,7 +180,10 @@ def sort_fields(
 
 
 def _suits(key: str, field: str, value: Any) -> bool:
-    """A borrowed name may mean something else: `source` may be an object, `time` a duration."""
+    """Say whether a value fits the field that its key is another name for.
+
+    `source` may be an object, and `time` a duration.
+    """
     if squeezed(key) == squeezed(field) or field in (
         "prompt",
         "chunks",

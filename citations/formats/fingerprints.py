@@ -19,7 +19,7 @@ def digest(parts: Iterable[object]) -> str:
 
 
 def identify(content: str, request_id: str) -> tuple[str, str]:
-    """The request id and fingerprint. Sending a default id back changes neither."""
+    """Return the request id and fingerprint. Sending a default id back changes neither."""
     default = content[:_ID_LENGTH]
     if request_id in ("", default):
         return default, content
@@ -36,7 +36,7 @@ def of_prompt(prompt: Prompt | None) -> tuple[object, ...]:
 
 
 def of_metadata(metadata: Mapping[str, Any]) -> str:
-    """Metadata as a table would spell it, since a cell cannot tell 3 from "3"."""
+    """Spell metadata as a table would, since a cell cannot tell 3 from "3"."""
     cells = {key: cell for key, value in metadata.items() if (cell := _as_cell(value))}
     return json.dumps(cells, sort_keys=True) if cells else ""
 

@@ -27,6 +27,6 @@ class Layout:
 
 
 def damaged(place: str, text: str, raw: Any = None) -> Item:
-    """A record with bytes that are not of the file's encoding."""
+    """Return a record with bytes that are not of the file's encoding."""
     message = "The record has bytes that are not text in the file's encoding; save it as UTF-8."
     return Item(place, raw or text.replace(DAMAGE, ""), len(text), RecordError("record", message))

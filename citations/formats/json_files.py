@@ -24,7 +24,7 @@ _STRING_BODY = re.compile(r'(?:[^"\\\n]++|\\[^\n])*+')
 
 
 def is_json_lines(head: str) -> bool:
-    """Does each line stand alone? The first may be broken, so the others count too."""
+    """Say whether each line stands alone. The first may be broken, so the others count too."""
     head = head.lstrip(_PADDING)
     first, *rest = re.split(r"[\r\n]+", head, maxsplit=1)
     more_lines = bool(rest and _OBJECT_LINE.search(head))
@@ -84,7 +84,7 @@ def _parsed(place: str, text: str, limits: Limits) -> Item:
 
 
 def _sent_again(place: str, refused: dict[str, Any], limits: Limits) -> Item:
-    """A refused line. Beside its text stand the surface and settings of its first import."""
+    """Read a refused line. Beside its text stand the surface and settings of its first import."""
     item = _parsed(place, refused.pop(TEXT_KEY), limits)
     del refused[ERROR_KEY]
     if isinstance(item.raw, dict):
@@ -100,7 +100,7 @@ def _fault(error: ValueError) -> str:
 
 
 def _unwrapped(item: Item, options: Options) -> Iterator[Item]:
-    """The records of an envelope such as {"records": [...]}, or else the item itself."""
+    """Return the records of an envelope such as {"records": [...]}, or else the item itself."""
     records = _only_list(item.raw, options) if isinstance(item.raw, dict) else None
     if records is None:
         yield item
@@ -150,7 +150,10 @@ class _Scanner:
                 return self._text[self.position : self.position + 1]
 
     def value(self) -> str:
-        """The next value's text. One that is too long is returned cut, but still too long."""
+        """Return the next value's text.
+
+        One that is too long is returned cut, but still too long.
+        """
         self._kept, self._kept_length = [], 0
         opener = self._text[self.position]
         if opener == "{" and (end := self._end_of_valid_object()):
@@ -162,7 +165,10 @@ class _Scanner:
         return "".join(self._kept).rstrip(_PADDING + ",")
 
     def _end_of_valid_object(self) -> int | None:
-        """The usual case, and many times faster than stepping through it."""
+        """Find the end of a valid object.
+
+        That is the usual case, and far faster than stepping through it.
+        """
         try:
             return _strict_decoder.raw_decode(self._text, self.position)[1]
         except (ValueError, RecursionError):

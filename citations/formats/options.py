@@ -41,7 +41,7 @@ class Options:
 
     @property
     def total_bytes(self) -> int | None:
-        """How much input may be read, after decompression."""
+        """Say how much input may be read, after decompression."""
         totals = {"upload": self.limits.upload_bytes, "body": self.limits.body_bytes}
         return totals.get(self.total)
 

@@ -71,7 +71,9 @@ def parse_record(data: Mapping[str, Any], options: Options = DEFAULTS) -> Answer
 
 
 def _sorted(data: Mapping[str, Any], options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A record's values under our names, and the rest, once it is known to be within the limits."""
+    """Return a record's values under our names, and the rest, once it is known to be within the
+    limits.
+    """
     if not isinstance(data, Mapping):
         raise RecordError("record", f"A record must be an object, but this is {shown(data)}.")
     if isinstance(data.get("chunks"), list) and len(data["chunks"]) > options.limits.chunks:
@@ -92,7 +94,10 @@ def _sorted(data: Mapping[str, Any], options: Options) -> tuple[dict[str, Any], 
 def _read_formerly(
     data: values.Fields, fields: values.Fields, unknown: dict[str, Any], options: Options
 ) -> Answer | None:
-    """The record as format version 1 read it, to be recognised by. It is not split into claims."""
+    """Return the record as format version 1 read it, to be recognised by.
+
+    It is not split into claims.
+    """
     # That version did not know the settings, and kept them as metadata under their own headers.
     meanings = understand([key for key in data if isinstance(key, str)], options.columns)
     settings = {header: data[header] for header, field in meanings.items() if field in SETTINGS}

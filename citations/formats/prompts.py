@@ -62,7 +62,7 @@ def read_prompt(fields: values.Fields, limits: Limits) -> Prompt | None:
 
 
 def _spells_chat(sent: str, limits: Limits) -> bool:
-    """Tables, and many loggers, hold chat messages as JSON text."""
+    """Say whether a string holds chat messages as JSON text, as in tables and many logs."""
     if not sent.startswith(("[", "{")):
         return False
     try:
@@ -94,12 +94,12 @@ def _message(item: Any, field: str) -> Message:
 
 
 def _seen_text(content: Any) -> str:
-    """Every text in a message's content, whatever the provider's shape for it."""
+    """Return every text in a message's content, whatever the provider's shape for it."""
     return "\n".join(filter(None, _texts(content)))
 
 
 def object_text(data: dict[str, Any]) -> str:
-    """How a tool's arguments or result read in a message."""
+    """Spell a tool's arguments or result as they read in a message."""
     return json.dumps(data, ensure_ascii=False, sort_keys=True)
 
 

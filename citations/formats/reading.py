@@ -40,7 +40,7 @@ class Refusal:
 def read_records(
     stream: Readable, name: str = "", options: Options = DEFAULTS, held: Traces | None = None
 ) -> Iterator[Read | Refusal]:
-    """Every record of a binary stream, in order. The stream need not seek, and is left open.
+    """Return every record of a binary stream, in order. The stream need not seek, and is left open.
 
     `FormatError` may come after some records, when a file turns out to be cut short or too large.
     With `held`, spans wait there for those of other files; `read_traces` then gives their answers.
@@ -67,7 +67,7 @@ def outcome(item: Item, options: Options) -> Read | Refusal:
 
 
 def _keepable(item: Item, options: Options) -> dict[str, Any] | str:
-    """The refused record, in a form that is safe to store."""
+    """Return the refused record, in a form that is safe to store."""
     if isinstance(item.raw, str) and not item.text:
         return credentials.dropped_from_text(item.raw)
     try:
@@ -82,7 +82,7 @@ def _keepable(item: Item, options: Options) -> dict[str, Any] | str:
 
 
 def refused_line(place: str, field: str, message: str, raw: Mapping[str, Any] | str) -> bytes:
-    """A refused record as a JSON line that can be mended and sent again."""
+    """Return a refused record as a JSON line that can be mended and sent again."""
     record = dict(raw) if isinstance(raw, Mapping) else {TEXT_KEY: raw}
     record.pop(ERROR_KEY, None)
     return json_line({ERROR_KEY: {"place": place, "field": field, "message": message}, **record})

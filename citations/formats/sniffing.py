@@ -38,7 +38,10 @@ _BACKUP = b'{"backup":"reviewqueue"'
 def items_of(
     stream: Readable, name: str, layout: Layout, options: Options, held: traces.Traces | None = None
 ) -> Iterator[Item]:
-    """Spans go to `held`. Without that, the answers of the file's own traces come last."""
+    """Yield the items of a file of any kind.
+
+    Spans go to `held`. Without that, the answers of the file's own traces come last.
+    """
     own = traces.Traces(options.limits) if held is None else held
     broke_off = None
     try:
@@ -103,7 +106,9 @@ def _text_items(text: Decoded, name: str, layout: Layout, options: Options) -> I
 
 
 def _refuse_binary(before_records: str) -> None:
-    """A binary format may quote whole tables and records, but only after its own tags and lengths.
+    """Refuse a file that has control characters before its records.
+
+    A binary format may quote whole tables and records, but only after its own tags and lengths.
 
     NUL does not count, because a log that was rotated while open begins with it.
     """
@@ -116,7 +121,7 @@ def _not_text() -> FormatError:
 
 
 def _may_be_json(head: str, name: str) -> bool:
-    """JSON whose first record is broken."""
+    """Say whether this may be JSON whose first record is broken."""
     if _OBJECT_LINE.search(head) or re.match(r"\s*\[(?![^\W\d])|\s*\[(null|true|false)\b", head):
         return True
     return name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")) and "," not in head

@@ -83,7 +83,10 @@ class _Gunzipped:
 
 
 def gunzipped(blocks: Iterator[bytes], options: Options) -> Iterator[bytes]:
-    """Measured before it is read, so that a bomb is refused in seconds and gives no records."""
+    """Unpack gzip.
+
+    It is measured before it is read, so that a bomb is refused in seconds and gives no records.
+    """
     if options.total_bytes is None:
         yield from blocks_of(_Gunzipped(blocks), options)
         return
@@ -137,7 +140,7 @@ def _pieces(blocks: Iterable[str]) -> Iterator[str]:
 
 
 def is_over(text: str, limit: int) -> bool:
-    """Is the text longer than `limit` bytes of UTF-8?"""
+    """Say whether the text is longer than `limit` bytes of UTF-8."""
     if len(text) * 4 <= limit:
         return False
     return len(text) > limit or len(text.encode("utf-8", "surrogatepass")) > limit

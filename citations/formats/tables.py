@@ -31,14 +31,17 @@ class Row:
 
 
 def header_rank(row: Sequence[Any], options: Options) -> tuple[int, int]:
-    """Higher for a likelier header row: by the fields it names, then by its filled cells."""
+    """Rank a row as a header: by the fields that it names, then by its filled cells."""
     names = [cell.strip() for cell in row if isinstance(cell, str) and 0 < len(cell) < 200]
     of_spans = len(names) if exports.reader_for(names) else 0
     return of_spans or len(understand(names, options.columns)), len(set(names) - {""})
 
 
 def find_header(rows: Sequence[Sequence[Any]], options: Options) -> int:
-    """The index of the header row. If no row names two fields, the first of the usual width."""
+    """Return the index of the header row.
+
+    If no row names two fields, the first of the usual width.
+    """
     ranks = [header_rank(row, options)[0] for row in rows]
     if max(ranks) >= 2:
         return ranks.index(max(ranks))
@@ -49,7 +52,7 @@ def find_header(rows: Sequence[Sequence[Any]], options: Options) -> int:
 
 
 def header_names(row: Sequence[Any]) -> list[str]:
-    """A distinct name for every column."""
+    """Return a distinct name for every column."""
     names = [values.name(cell, "header").lstrip("\ufeff") for cell in row]
     while names and not names[-1]:
         names.pop()
@@ -80,7 +83,7 @@ def check_headers(headers: list[str], options: Options) -> None:
 
 
 def table_items(rows: Iterable[Row], headers: list[str], sheet: str = "") -> Iterator[Item]:
-    """The rows below the header. Empty rows, and the header repeated, are passed over."""
+    """Return the rows below the header. Empty rows, and the header repeated, are passed over."""
     has_index = headers[0] in _INDEX_HEADERS
     for row in rows:
         place = f"{sheet}row {row.number}"

@@ -22,7 +22,7 @@ _PROTOBUF = re.compile(rb"\n[\x80-\xff]{0,4}[\x00-\x7f][\n\x12][\s\S]{0,300}?[\x
 
 
 def over_limit(spans: int, weight: int, limits: Limits) -> str:
-    """Why a trace of this many kept spans and bytes is refused, if it is."""
+    """Say why a trace of this many kept spans and bytes is refused, or return "" if it is not."""
     if spans > limits.trace_spans:
         return f"The trace has more than the limit of {limits.trace_spans:,} spans (trace_spans)."
     if weight > limits.trace_bytes:
@@ -44,7 +44,7 @@ class Traces:
         self.unanswered: Counter[tuple[str, str]] = Counter()  # By cause and detail.
 
     def hold_back(self, items: Iterator[Item], layout: Layout) -> Iterator[Item]:
-        """The items that are no spans."""
+        """Return the items that are no spans."""
         for item in items:
             if item.error or not isinstance(item.raw, dict):
                 yield item
@@ -63,7 +63,7 @@ class Traces:
                 yield from _lost(item.place, unreadable)
 
     def _take(self, row: dict[str, Any]) -> int | None:
-        """How many of its spans could not be read; None if it is not about spans."""
+        """Say how many of its spans could not be read; None if it is not about spans."""
         if not _OTLP_KEYS.isdisjoint(row):
             from citations.traces import otlp  # Protobuf is slow to import.
 
@@ -114,7 +114,10 @@ class Traces:
             yield from (json_line({STEPS_KEY: as_json(unpack([part]))}) for part in parts)
 
     def items(self, options: Options, refusing: bool = False) -> Iterator[Item]:
-        """The answers. A trace with none is counted, and if `refusing` is an item with an error."""
+        """Yield the answers of the traces.
+
+        A trace with none is counted, and if `refusing` is an item with an error.
+        """
         while self._parts:
             trace_id = next(iter(self._parts))
             place, read = f"trace {trace_id}", self._read(self._parts.pop(trace_id), options)

@@ -20,7 +20,10 @@ BROKE_OFF = json_line({ERROR_KEY: {}, TEXT_KEY: "The file that was sent broke of
 
 
 def named(raw: object, field: str, options: Options) -> str:
-    """An id or a label of a record that may be broken. Blank when it has none that can be read."""
+    """Return an id or a label of a record that may be broken.
+
+    Blank when it has none that can be read.
+    """
     if isinstance(raw, Mapping):
         with suppress(RecordError):
             return values.name(sort_fields(raw, options.columns)[0].get(field), field)
@@ -28,7 +31,7 @@ def named(raw: object, field: str, options: Options) -> str:
 
 
 def every_item(opened: Callable[[], Readable], name: str, options: Options) -> Iterator[Item]:
-    """The rows of a file, even of a table whose columns have yet to be mapped."""
+    """Return the rows of a file, even of a table whose columns have yet to be mapped."""
     layout = Layout()
     try:
         next(items_of(opened(), name, layout, options), None)
@@ -40,7 +43,10 @@ def every_item(opened: Callable[[], Readable], name: str, options: Options) -> I
 
 
 def item_line(item: Item) -> bytes:
-    """A JSON line that is read as this item was. One that could not be read stays unreadable."""
+    """Return a JSON line that is read as this item was.
+
+    One that could not be read stays unreadable.
+    """
     if not item.error:
         return json_line(item.raw)
     text = item.raw if isinstance(item.raw, str) else f"{item.place}: {values.to_json(item.raw)}"
@@ -48,7 +54,9 @@ def item_line(item: Item) -> bytes:
 
 
 def self_contained(raw: Mapping[str, Any] | str, options: Options) -> dict[str, Any]:
-    """A refused record with the choices of its import written in, so that it needs them no more."""
+    """Return a refused record with the choices of its import written in, so that it needs them no
+    more.
+    """
     record: dict[str, Any] = dict(raw) if isinstance(raw, Mapping) else {TEXT_KEY: raw}
     with suppress(RecordError):  # Two columns that are mapped to one field keep their names.
         record = _renamed(record, options.columns)
@@ -64,7 +72,10 @@ def self_contained(raw: Mapping[str, Any] | str, options: Options) -> dict[str, 
 
 
 def _renamed(record: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
-    """With our names for its fields. What would be taken for a field, and is none, is metadata."""
+    """Give a record's fields our names.
+
+    What would be taken for a field, and is none, becomes metadata.
+    """
     if not columns or TEXT_KEY in record:
         return record
     fields, unknown = sort_fields(record, columns)

@@ -34,12 +34,12 @@ def is_blank(value: Any) -> bool:
 
 
 def is_unset(value: Any) -> bool:
-    """Is a date, number or verdict left out?"""
+    """Say whether a date, number or verdict is left out."""
     return value is None or (isinstance(value, str) and value.strip().lower() in NO_VALUE)
 
 
 def text(value: Any, field: str) -> str:
-    """Text exactly as given. A number or date stands for its usual spelling."""
+    """Return text exactly as given. A number or date stands for its usual spelling."""
     if isinstance(value, str):
         return value
     if value is None or value != value:  # Data frames write NaN for a missing text.
@@ -56,7 +56,7 @@ def text(value: Any, field: str) -> str:
 
 
 def name(value: Any, field: str, longest: int | None = None) -> str:
-    """An id or label, where space round it means nothing."""
+    """Return an id or label, where space round it means nothing."""
     found = text(value, field).strip()
     if longest and len(found) > longest:
         raise expected(field, f"at most {longest} characters long", found)
@@ -64,7 +64,7 @@ def name(value: Any, field: str, longest: int | None = None) -> str:
 
 
 def folded(word: str) -> str:
-    """A keyword or number in lower case, and without the wide forms that an IME types."""
+    """Return a keyword or number in lower case, and without the wide forms that an IME types."""
     return (word if word.isascii() else word.translate(_WIDE_FORMS)).lower()
 
 
@@ -133,7 +133,9 @@ def listed(value: Any, field: str) -> list[Any]:
 
 
 def unpacked(value: Any) -> Any:
-    """The list or object that a cell spells, in JSON or as Python prints it; else the value."""
+    """Return the list or object that a cell spells, in JSON or as Python prints it; else the
+    value.
+    """
     if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):
         return value
     try:
@@ -154,7 +156,7 @@ def _python_literal(value: str) -> Any:
 
 
 def strict(value: Any) -> Any:
-    """The nearest value that strict JSON can hold."""
+    """Return the nearest value that strict JSON can hold."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):

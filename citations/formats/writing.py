@@ -20,7 +20,10 @@ CONTENT_TYPES: dict[str, str] = {
 def write_rows(
     rows: Iterable[Mapping[str, Any]], columns: Sequence[str], format: str = "jsonl"
 ) -> Iterator[bytes]:
-    """The file's bytes, in pieces. Keys outside `columns` are left out; missing ones are empty."""
+    """Return the file's bytes, in pieces.
+
+    Keys outside `columns` are left out; missing ones are empty.
+    """
     if format == "jsonl":
         return (json_line({column: row.get(column) for column in columns}) for row in rows)
     table = ([_cell(row.get(column)) for column in columns] for row in rows)

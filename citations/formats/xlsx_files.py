@@ -45,7 +45,10 @@ def xlsx_items(blocks: Iterator[bytes], layout: Layout, options: Options) -> Ite
 
 
 def _items(book: "_Workbook", layout: Layout, options: Options) -> Iterator[Item]:
-    """Every visible sheet that has records. Notes and summaries beside them are passed over."""
+    """Read every visible sheet that has records.
+
+    Notes and summaries beside them are passed over.
+    """
     problems: list[tuple[int, FormatError, list[str]]] = []
     is_first = True
     for name, path in book.sheets:
@@ -140,7 +143,9 @@ class _Workbook:
         return str(found).replace(" ", "T")
 
     def _content(self, events: Iterator[Event], closing: str, may_be_empty: bool = False) -> str:
-        """The text of a cell or shared string; for a formula never worked out, the formula."""
+        """Return the text of a cell or shared string; for a formula never worked out, the
+        formula.
+        """
         parts: dict[str, list[str]] = {"t": [], "v": [], "f": []}
         inside, length, has_value = "", 0, False
         for tag, text in events:

@@ -63,7 +63,9 @@ def read_items(body: str, handles: Handles) -> list[Item]:
 
 
 def _is_a_remark(written: str, item: Item, first: Item) -> bool:
-    """Whether a later part of a list is a page or the like, as in "1, S. 4", and names no chunk."""
+    """Say whether a later part of a list is a page or the like, as in "1, S. 4", and names no
+    chunk.
+    """
     if LOCATOR.fullmatch(written) or _NAMES_NOTHING.fullmatch(written):
         return True
     has_other_word = item.beside[:3] not in ("", first.beside[:3]) and not item.has_source_word
@@ -72,7 +74,7 @@ def _is_a_remark(written: str, item: Item, first: Item) -> bool:
 
 
 def _longest(runs: list[str], handles: Handles) -> tuple[int, list[Item]]:
-    """How many parts the next name takes, and its items. Each run has one more part."""
+    """Say how many parts the next name takes, and its items. Each run has one more part."""
     for count in range(len(runs), 1, -1):
         run = runs[count - 1]
         item = _known(run, handles) if re.search(r"[^\W\d]", run) else None
@@ -90,7 +92,7 @@ def _longest(runs: list[str], handles: Handles) -> tuple[int, list[Item]]:
 
 
 def _is_one_unknown_name(first: str, both: str, handles: Handles) -> bool:
-    """As in "Marlowe, 2019", or a file with a page that was not retrieved."""
+    """Say whether two listed pieces are one name, as in "Marlowe, 2019" or a file and its page."""
     name = _unknown(both, handles).name
     document, pages = naming.split_place(name)
     if pages and document not in handles.names and naming.file_name(document):
@@ -106,7 +108,9 @@ def _known(written: str, handles: Handles) -> Item | None:
 
 
 def _readings(written: str, handles: Handles) -> Iterator[tuple[str, str]]:
-    """The ways to take something as a name with a few words beside it, fewest words first."""
+    """Return the ways to take something as a name with a few words beside it, fewest words
+    first.
+    """
     yield "", written
     if naming.is_url(written):
         return
@@ -124,7 +128,7 @@ def _readings(written: str, handles: Handles) -> Iterator[tuple[str, str]]:
 
 
 def _apart_from_words(written: str) -> Iterator[tuple[str, str]]:
-    """Readings with words before the name, after it, or on both sides."""
+    """Yield the readings that have words before the name, after it, or on both sides."""
     gaps = [gap.span() for gap in _GAP.finditer(written) if 0 < gap.start() < len(written)]
     for start, end in gaps[:_MOST_WORDS_BESIDE]:
         if not re.search(r"\d|\w\.\w", written[:start]):

@@ -45,12 +45,12 @@ class Marker:
 
 
 def find_markers(text: str, handles: Handles) -> list[Marker]:
-    """Every marker of the text, in order."""
+    """Return every marker of the text, in order."""
     return read_markers(text, handles)[1]
 
 
 def read_markers(answer: str, handles: Handles) -> tuple[Prose, list[Marker]]:
-    """The answer's prose without any list of sources, and the markers in it."""
+    """Return the answer's prose without any list of sources, and the markers in it."""
     prose = read_prose(answer)
     own = list(_in_own_form(prose.text, handles))
     text = blank(prose.text, (marker.span for marker in own), MARK)
@@ -129,7 +129,7 @@ def _delimited(text: str, handles: Handles) -> Iterator[Marker]:
 
 
 def _pieces(text: str, handles: Handles) -> Iterator[Piece]:
-    """Every piece that holds any name. One that is no marker may have a marker inside it."""
+    """Return every piece that holds any name. One that is no marker may have a marker inside it."""
     position = 0
     while found := spellings.PIECE.search(text, position):
         piece = read_piece(found, handles)
@@ -154,7 +154,7 @@ def _in_prose(text: str, handles: Handles) -> Iterator[Marker]:
 def _belongs_to_quoted_text(
     text: str, span: Span, items: Sequence[Item], quotations: list[Span], handles: Handles
 ) -> bool:
-    """Whether a marker inside quotation marks is the quoted passage's own reference."""
+    """Say whether a marker inside quotation marks is the quoted passage's own reference."""
     start, end = span
     index = bisect_right(quotations, (start, start)) - 1
     if index < 0 or quotations[index].end <= end:

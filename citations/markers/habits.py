@@ -30,7 +30,7 @@ class Habits:
         self._kinds = {(piece.opener, _kind(item)) for piece in sure for item in piece.items}
 
     def names_in(self, piece: Piece) -> list[Item]:
-        """The names that a piece cites, real or invented. Empty if it is no marker."""
+        """Return the names that a piece cites, real or invented. Empty if it is no marker."""
         if piece.purpose is Purpose.CITING:
             return piece.items
         items = [item for item in piece.items if self._is_name(piece, item)]
@@ -41,7 +41,7 @@ class Habits:
         return items if leads else []
 
     def is_in_grammar(self, piece: Piece) -> bool:
-        """Whether a link's words are part of the sentence, rather than a note added to it."""
+        """Say whether a link's words are part of the sentence, rather than a note added to it."""
         if not piece.words:
             return False
         words = self._text[slice(*piece.words)]
@@ -75,7 +75,9 @@ class Habits:
         )
 
     def _likely(self, pieces: Sequence[Piece]) -> list[Piece]:
-        """In an answer with no other markers, asides that end a clause and hold only handles."""
+        """Pick, in an answer with no other markers, the asides that end a clause and hold only
+        handles.
+        """
         frames: dict[tuple[str, str], list[Piece]] = {}
         for piece in pieces:
             first = piece.items[0]
@@ -178,7 +180,7 @@ class Habits:
         return self._text.rstrip().endswith((")", "）", "}", ">"))
 
     def _is_about_something(self, item: Item) -> bool:
-        """Whether the words beside a number say what it counts, as in "Table 2" or "2 mg"."""
+        """Say whether the words beside a number say what it counts, as in "Table 2" or "2 mg"."""
         words = item.beside.strip("…: ")
         if not words:
             return False
@@ -191,12 +193,12 @@ class Habits:
         return words in self._sources and bool(re.search(pattern, self._sources))
 
     def _is_said_by_a_chunk(self, item: Item) -> bool:
-        """Whether an aside such as "(config.yaml)" only repeats words from a passage."""
+        """Say whether an aside such as "(config.yaml)" only repeats words from a passage."""
         is_own_name = item.named and (item.name in self._handles.names or naming.kind_of(item.name))
         return not is_own_name and item.name.casefold() in self._sources
 
     def _prompt_shows(self, item: Item) -> bool:
-        """Whether the prompt labels a chunk with this very word and number."""
+        """Say whether the prompt labels a chunk with this very word and number."""
         words, headers = item.beside.strip("…: "), self._handles.headers
         return bool(words and headers and words in headers.label_words)
 

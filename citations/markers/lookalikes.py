@@ -26,7 +26,7 @@ _LOOK_BACK = 40
 
 
 def is_index_or_value(text: str, span: Span, numbers: list[str]) -> bool:
-    """Whether bracketed numbers are `arr[1]`, `x = [1]` or `the interval [1, 2]`."""
+    """Say whether bracketed numbers are `arr[1]`, `x = [1]` or `the interval [1, 2]`."""
     before = text[max(0, span.start - _LOOK_BACK) : span.start]
     if _VALUE_BEFORE.search(before) or (len(numbers) > 1 and _LIST_BEFORE.search(before)):
         return True
@@ -38,7 +38,7 @@ def is_index_or_value(text: str, span: Span, numbers: list[str]) -> bool:
 
 
 def is_exponent(text: str, span: Span) -> bool:
-    """Whether raised digits are a power (`m²`), an isotope (`¹⁴C`) or a charge (`Ca²⁺`)."""
+    """Say whether raised digits are a power (`m²`), an isotope (`¹⁴C`) or a charge (`Ca²⁺`)."""
     before = text[max(0, span.start - _LOOK_BACK) : span.start]
     after = text[span.end : span.end + 1]
     if not before or before[-1] in "⁻⁺-" or after in {"⁺", "⁻", "⁄"}:
@@ -49,5 +49,5 @@ def is_exponent(text: str, span: Span) -> bool:
 
 
 def is_part_of_a_name(text: str, span: Span) -> bool:
-    """Whether a number in parentheses is as in `f(2)`, `two (2)` or `equation (2)`."""
+    """Say whether a number in parentheses is as in `f(2)`, `two (2)` or `equation (2)`."""
     return bool(_NUMBER_OF_SOMETHING.search(text[max(0, span.start - _LOOK_BACK) : span.start]))

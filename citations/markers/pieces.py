@@ -97,7 +97,10 @@ def ends_a_sentence(text: str, span: Span) -> bool:
 
 
 def _link(words: str, url: str, handles: Handles) -> Item:
-    """The address decides, unless the words name a chunk of the same page, or it names none."""
+    """Find the names that a link cites.
+
+    The address decides, unless the words name a chunk of the same page, or it names none.
+    """
     by_address = handles.find(url)
     said = next(iter(read_items(words, handles)), Item(words, "", None))
     is_label = naming.is_number(said.name) and (not said.beside or said.has_source_word)
@@ -109,7 +112,10 @@ def _link(words: str, url: str, handles: Handles) -> Item:
 
 
 def _linked(piece: Piece) -> Piece:
-    """A link whose words are only a number is a marker like any other."""
+    """Say whether a link's words are a marker.
+
+    A link whose words are only a number is a marker like any other.
+    """
     (item,) = piece.items
     if naming.is_number(item.name):
         return Piece(piece.span, Purpose.USUAL, "[", [item._replace(beside="")])
@@ -146,7 +152,9 @@ def _tag(found: re.Match[str], handles: Handles) -> Piece | None:
 
 
 def _in_attributes(values: dict[str, str], is_citing: bool, handles: Handles) -> list[Item]:
-    """The names in the first attribute that holds a handle, or else in one that is meant to."""
+    """Return the names in the first attribute that holds a handle, or else in one that is meant
+    to.
+    """
     page = next((f", p. {value}" for key, value in values.items() if key.startswith("page")), "")
     meant: list[Item] = []
     for key, value in values.items():

@@ -29,7 +29,8 @@ _SPACED = re.compile(rf"(?<![ \t])([ \t]*+){GAP}([ \t]*+)")
 
 
 def without_markers(text: str, markers: Iterable[Span]) -> str:
-    """The text less these markers, and less words such as "according to" that led only to them.
+    """Return the text less these markers, and less words such as "according to" that led only to
+    them.
 
     A marker that is part of the grammar ("Passage 3 says") stays.
     """

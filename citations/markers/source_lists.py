@@ -36,7 +36,7 @@ class Line(NamedTuple):
 
 
 def source_lines(lines: Sequence[Line], handles: Handles) -> set[int]:
-    """The positions of the lines that belong to a list of sources."""
+    """Return the positions of the lines that belong to a list of sources."""
     found = set(_under_known_headings(lines))
     first_use: dict[str, int] = {}
     for at, line in enumerate(lines):
@@ -59,7 +59,7 @@ def source_lines(lines: Sequence[Line], handles: Handles) -> set[int]:
 
 
 def only_cites(line: Line) -> bool:
-    """Whether a line is like "Sources: [1], [2]", which cites the sentence before it."""
+    """Say whether a line is like "Sources: [1], [2]", which cites the sentence before it."""
     heading = _HEADING.fullmatch(line.bare)
     return bool(
         heading and line.cited and not _WORD.search((heading["rest"] or "").replace(" and ", ""))
@@ -67,7 +67,7 @@ def only_cites(line: Line) -> bool:
 
 
 def _ends_with_a_remark(lines: Sequence[Line], handles: Handles) -> bool:
-    """Whether an uncited paragraph, such as a courtesy, follows the last list."""
+    """Say whether an uncited paragraph, such as a courtesy, follows the last list."""
     before, last = lines[-2:]
     is_apart = last.block.paragraph != before.block.paragraph and not last.block.is_item
     is_after_a_list = before.block.is_item or before.bare.startswith(MARK)
@@ -90,7 +90,9 @@ def _is_heading(line: Line) -> bool:
 
 
 def _sums_up(line: Line, first_use: dict[str, int], at: int, handles: Handles) -> bool:
-    """Whether a last line is a label followed by markers used above, or by the sources' names."""
+    """Say whether a last line is a label followed by markers used above, or by the sources'
+    names.
+    """
     if not (lead := _LEADING_WORDS.match(line.bare)) or line.block.is_item:
         return False
     rest = line.bare[lead.end() :]
@@ -119,7 +121,7 @@ def _is_entry(line: Line, handles: Handles) -> bool:
 
 
 def _names_sources(words: str, handles: Handles) -> bool:
-    """Whether a text is the names of chunks or files, with little more than pages and years."""
+    """Say whether a text is the names of chunks or files, with little more than pages and years."""
 
     def is_source(part: str) -> bool:
         part = part.strip(' *_"“”.')
@@ -149,7 +151,9 @@ def _is_from_a_chunk(words: str, handles: Handles) -> bool:
 
 
 def _with_amounts(lines: Sequence[Line], handles: Handles) -> list[int]:
-    """The lines that have "54 sacks" where a chunk has "45 sacks", which a title hardly does."""
+    """Return the lines that have "54 sacks" where a chunk has "45 sacks", which a title hardly
+    does.
+    """
     texts = (chunk.text.casefold() for chunk in handles.chunks if lines)
     counted = {thing for text in texts for thing in _COUNTED.findall(text)}
     return [
@@ -161,5 +165,8 @@ def _with_amounts(lines: Sequence[Line], handles: Handles) -> list[int]:
 
 
 def _are_sentences(lines: Sequence[Line]) -> bool:
-    """Under a heading, "[1] Sales rose." is a claim with its marker in front."""
+    """Say whether these lines are claims rather than sources.
+
+    Under a heading, "[1] Sales rose." is a claim with its marker in front.
+    """
     return all(line.bare.startswith(MARK) and line.bare.endswith(".") for line in lines)

@@ -65,7 +65,7 @@ _PLACEHOLDER = re.compile(r"(.*)(?<![A-Z])ID(?![A-Z])(.*)|(.*)ID(.*)")
 
 @lru_cache(maxsize=64)
 def form_pattern(form: str) -> re.Pattern[str]:
-    """What a team's own form matches. Its last `ID` is the name, and all else is literal."""
+    """Return what a team's own form matches. Its last `ID` is the name, and all else is literal."""
     found = _PLACEHOLDER.fullmatch(form)
     before, after = (part for part in found.groups() if part is not None) if found else (form, "")
     name = r"[^\s,;()\[\]<>{}]{1,200}(?<![.:!?。*\"'”])"
@@ -77,7 +77,7 @@ def form_pattern(form: str) -> re.Pattern[str]:
 
 
 def body_of(marker: str) -> str:
-    """What stands between a marker's delimiters."""
+    """Return what stands between a marker's delimiters."""
     body = _WRAPPERS.sub("", marker)
     body = body[1:-1] if body[:1] in "(（" and body[-1:] in ")）" else body
     body = body.strip(_DELIMITERS).replace("\\_", "_").translate(_PLAIN_DIGITS)
@@ -86,13 +86,13 @@ def body_of(marker: str) -> str:
 
 
 def items_of(body: str) -> list[str]:
-    """The names in a list such as `1, 2 and 5`, less any page or line numbers after them."""
+    """Return the names in a list such as `1, 2 and 5`, less any page or line numbers after them."""
     first, *rest = (item.strip().lstrip("^") for item in SEPARATOR.split(body))
     return [item for item in (first, *(r for r in rest if not LOCATOR.fullmatch(r))) if item]
 
 
 def expand(item: str) -> list[str]:
-    """The names in a range such as `1-3` or `S1–S3`. Anything else stands for itself."""
+    """Return the names in a range such as `1-3` or `S1–S3`. Anything else stands for itself."""
     found = _RANGE.fullmatch(item)
     if not found or re.match(r"0\d", found[2]) or int(found[2]) >= int(found[3]):
         return [item]
@@ -102,5 +102,5 @@ def expand(item: str) -> list[str]:
 
 
 def is_prose(marker: str) -> bool:
-    """Whether a marker is part of its sentence's grammar, as in "Passage 3 says"."""
+    """Say whether a marker is part of its sentence's grammar, as in "Passage 3 says"."""
     return marker[:1].isalpha() and " " in marker and bool(PROSE.fullmatch(marker))

@@ -57,14 +57,14 @@ class Amount:
 
     @property
     def counted(self) -> str:
-        """The stem of what it counts, if that is plain to see."""
+        """Return the stem of what it counts, if that is plain to see."""
         if self.number.is_percent or self.number.is_money:
             return "%" if self.number.is_percent else "$"
         return word[:5] if len(word := self.next_word) > 3 else ""
 
     @property
     def share(self) -> float | None:
-        """The fraction of a whole that it may stand for."""
+        """Return the fraction of a whole that it may stand for."""
         number = self.number
         if number.share is not None:
             return number.share
@@ -75,13 +75,18 @@ class Amount:
 
     @property
     def may_be_percent(self) -> bool:
-        """A score such as 66.2 often goes without its sign."""
+        """Say whether a number may be a percentage.
+
+        A score such as 66.2 often goes without its sign.
+        """
         number = self.number
         is_a_score = not number.units and not number.value.is_integer()
         return is_a_score and (not self.next_word or self.next_word in FUNCTION_WORDS)
 
     def measures(self) -> Iterator[Measure]:
-        """The amount in base units, for each unit that it may have, alone and at its rate."""
+        """Return the amount in base units, for each unit that it may have, alone and at its
+        rate.
+        """
         for unit in numerators(self.number.units):
             if not (size := size_of(unit)):
                 continue
@@ -96,7 +101,7 @@ class Amount:
                     yield Measure(dimension, amount / each.factor, f"{unit} per {per}", True)
 
     def difference(self, held: "Amount") -> Span | None:
-        """The words of this amount that an equal one contradicts, if any."""
+        """Return the words of this amount that an equal one contradicts, if any."""
         ours, theirs = self.number, held.number
         if _units_differ(ours, theirs) or _suffixes_differ(ours, theirs):
             return Span(ours.start, ours.unit_end)
@@ -134,6 +139,8 @@ def _units_differ(ours: Number, theirs: Number) -> bool:
 
 
 def _suffixes_differ(ours: Number, theirs: Number) -> bool:
-    """5M and 5B may each be a plain 5, but not both."""
+    """Say whether equal numbers have different scales. 5M and 5B may each be a plain 5, but not
+    both.
+    """
     are_both_scaled = ours.suffix > 1 and theirs.suffix > 1
     return are_both_scaled and ours.suffix != theirs.suffix and ours.value == theirs.value

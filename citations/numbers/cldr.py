@@ -45,7 +45,7 @@ def scales() -> Iterator[Term[float]]:
 
 
 def units() -> Iterator[Term[str]]:
-    """The names that follow a number. A meaning is CLDR's id, as in `mile-per-hour`."""
+    """Return the names that follow a number. A meaning is CLDR's id, as in `mile-per-hour`."""
     for language, data in _locales():
         for unit, pattern in _unit_patterns(language, data):
             if pattern.startswith("{0}") and _is_telling(name := pattern[3:].strip(), language):
@@ -78,7 +78,10 @@ def leading_percents() -> Iterator[Term[str]]:
 
 
 def currency_signs() -> Iterator[Term[str]]:
-    """Symbols and codes. A bare $ may be any currency whose symbol has one."""
+    """Yield the symbols and codes of currencies.
+
+    A bare $ may be any currency whose symbol has one.
+    """
     for code in _CURRENCIES:
         yield Term(code, code)
         for language, data in _locales():
@@ -89,7 +92,9 @@ def currency_signs() -> Iterator[Term[str]]:
 
 
 def currency_names() -> Iterator[Term[str]]:
-    """Full names, and their words: "dollars" may be any currency with that word in its name."""
+    """Yield the names of currencies, and their words: "dollars" may be any with that word in its
+    name.
+    """
     for language, data in _locales():
         names = {
             code: {data["currency_names"].get(code, code)}
@@ -111,7 +116,7 @@ def currency_names() -> Iterator[Term[str]]:
 
 
 def rate_words() -> Iterator[Term[str]]:
-    """The "per" of "per month"."""
+    """Return the "per" of "per month"."""
     for language, data in _locales():
         for pattern in data["compound_unit_patterns"]["per"].values():
             if found := re.fullmatch(r"(?:\{0\})?(.+)\{1\}(?:\{0\})?", pattern["compound"]):
@@ -119,7 +124,7 @@ def rate_words() -> Iterator[Term[str]]:
 
 
 def periods() -> Iterator[Term[str]]:
-    """Whole phrases, such as "all’anno"."""
+    """Yield whole phrases for "per year" and the like, such as "all’anno"."""
     for language, data in _locales():
         for period in PERIODS:
             pattern = data["unit_patterns"][f"duration-{period}"]["long"].get("per", "/")
@@ -178,7 +183,7 @@ def _unit_patterns(language: str, data: Mapping[str, Any]) -> Iterator[tuple[str
 
 
 def _is_telling(name: str, language: str) -> bool:
-    """Whether it says "unit" without our knowing the language, unlike "in" or Spanish "a"."""
+    """Say whether it says "unit" without our knowing the language, unlike "in" or Spanish "a"."""
     if language == "en":
         return name != "in"
     return len(name.rstrip(".")) > 2 or not name.isascii() or name in ("an", "ay")

@@ -33,7 +33,7 @@ _ITEM = re.compile(r"\d+(?:\.\d+)?")
 
 
 def digit_values(digits: str, is_foreign: bool) -> tuple[float, ...]:
-    """What the digits may mean, the likeliest first. Nothing, for 1,2,3 or 24.12.2020."""
+    """Return what the digits may mean, the likeliest first. Nothing, for 1,2,3 or 24.12.2020."""
     if digits.isdecimal():
         return (float(digits),)
     digits = digits.translate(_PLAIN_MARKS)
@@ -53,7 +53,7 @@ def fraction_value(written: str) -> float:
 
 
 def power_value(found: re.Match[str]) -> float:
-    """The power of ten that `EXPONENT` or `POWER_OF_TEN` found."""
+    """Return the power of ten that `EXPONENT` or `POWER_OF_TEN` found."""
     return ten_to(found[found.lastgroup or 0])
 
 
@@ -63,7 +63,9 @@ def ten_to(exponent: str) -> float:
 
 
 def list_items(digits: str) -> tuple[float, ...]:
-    """The items, if these digits may be a list without spaces, or neighbouring cells of a table."""
+    """Return the items, if these digits may be a list without spaces, or neighbouring cells of a
+    table.
+    """
     items = re.split("[,， ]", digits)
     if len(items) < 2 or not all(_ITEM.fullmatch(item) for item in items):
         return ()

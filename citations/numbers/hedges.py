@@ -47,7 +47,7 @@ class Hedge(Enum):
         return {self, other} == {Hedge.OVER, Hedge.UNDER}
 
     def bounds(self, value: float) -> tuple[float, float]:
-        """The least and the most that bear out a value with this hedge."""
+        """Return the least and the most that bear out a value with this hedge."""
         if self is Hedge.ABOUT:
             return value * (1 - ABOUT), value * (1 + ABOUT)
         if self is Hedge.OVER:
@@ -67,5 +67,5 @@ def hedge_of(text: str, number: Number) -> Hedge:
 
 
 def is_limit(text: str, number: Number) -> bool:
-    """Whether it is a ceiling or a floor, such as "up to 20", rather than a rounded count."""
+    """Say whether it is a ceiling or a floor, such as "up to 20", rather than a rounded count."""
     return bool(_LIMIT.search(text[max(0, number.start - 20) : number.start]))

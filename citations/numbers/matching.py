@@ -25,7 +25,7 @@ _MOST_APART = 20
 
 
 def missing_numbers(claim: str, passages: Sequence[str], question: str = "") -> tuple[str, ...]:
-    """The claim's quantities that no passage holds, as the claim spells them."""
+    """Return the claim's quantities that no passage holds, as the claim spells them."""
     missing = missing_quantities(claim, passages, question)
     if not missing:
         return ()
@@ -55,12 +55,12 @@ def missing_quantities(claim: str, passages: Sequence[str], question: str = "") 
 
 @lru_cache(maxsize=MOST_REMEMBERED)
 def _remembered(text: str) -> Passage:
-    """Many claims may cite one long passage, which is then read once."""
+    """Read a long passage once, however many claims cite it."""
     return Passage(text)
 
 
 def _with_short_ones_joined(passages: Sequence[str]) -> list[str]:
-    """So that a claim's cost is not its numbers times its passages."""
+    """Join the short passages, so that a claim's cost is not its numbers times its passages."""
     short = "\n\n".join(text for text in passages if len(text) <= LONG_PASSAGE)
     return [short, *(text for text in passages if len(text) > LONG_PASSAGE)]
 
@@ -128,7 +128,7 @@ class _Wanted(Amount):
         return ours.is_percent and passage.has_percent_column
 
     def _hedge_against(self, passage: Passage) -> Hedge:
-        """A ceiling of €45 does not bear out "up to €65"."""
+        """Return the hedge to compare by. A ceiling of €45 does not bear out "up to €65"."""
         is_set = self.hedge is not Hedge.EXACT and is_limit(self.text.text, self.number)
         if is_set and (self.hedge, self.number.is_percent) in passage.limits:
             return Hedge.EXACT
@@ -161,7 +161,10 @@ class _Wanted(Amount):
         return self._is_same_kind(passage, held) and not self.difference(held)
 
     def _is_a_date_in(self, passage: Passage) -> bool:
-        """A year bears out its decade, its century and its season, and a month its number."""
+        """Say whether the passage has this as a date.
+
+        A year bears out its decade, its century and its season, and a month its number.
+        """
         number, value = self.number, self.number.value
         if number.ending == "th" and CENTURY.match(self.text.text, number.end):
             return passage.years.has((value - 1) * 100, value * 100 - 1)
@@ -179,7 +182,7 @@ class _Wanted(Amount):
         return times.is_month_number(self.text, number) and value in passage.months
 
     def _is_a_share_in(self, passage: Passage, hedge: Hedge) -> bool:
-        """85% is 0.85, and 17 in 20."""
+        """Say whether the passage has this share in another form: 85% is 0.85, and 17 in 20."""
         if (share := self.share) is None:
             return False
         number = self.number
@@ -198,7 +201,9 @@ class _Wanted(Amount):
         return passage.fractions.has(min(least, share - slack), max(most, share + slack))
 
     def _is_a_list_item_in(self, passage: Passage) -> bool:
-        """100,150,200 is three numbers to a claim that names them."""
+        """Say whether the passage has this number in a list without spaces. 100,150,200 is three
+        numbers to a claim that names them.
+        """
         if self.number.scale != 1:
             return False
         ours = digits.list_items(self.number.digits)

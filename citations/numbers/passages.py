@@ -48,7 +48,9 @@ class Ordered(Generic[Item]):
         self._items = [item for _, item in ordered]
 
     def between(self, least: float, most: float) -> list[Item]:
-        """The first few. That keeps the cost of a claim from growing with its passage."""
+        """Return the first few items in this range, so that a claim's cost does not grow with its
+        passage.
+        """
         first, last = self._places(least, most)
         return self._items[first : min(last, first + _MOST_COMPARED)]
 
@@ -108,7 +110,7 @@ class Passage(Text):
         return {dimension: Ordered(pairs) for dimension, pairs in groups.items()}
 
     def _unnumbered(self) -> Iterator[Amount]:
-        """Amounts such as "a year" and "half an hour"."""
+        """Yield the amounts that have no numeral, such as "a year" and "half an hour"."""
         for found in _ONE_OF.finditer(self.text):
             if unit := unit_after(self, found.end()):
                 values = (0.5 if found[1] else 1.0,)
@@ -122,7 +124,7 @@ class Passage(Text):
 
     @cached_property
     def limits(self) -> set[tuple[Hedge, bool]]:
-        """The ceilings and floors that it sets, and whether each is a percentage."""
+        """Return the ceilings and floors that it sets, and whether each is a percentage."""
         limits = (held for held in self.amounts if is_limit(self.text, held.number))
         return {(held.hedge, held.number.is_percent) for held in limits}
 
@@ -136,13 +138,13 @@ class Passage(Text):
 
     @cached_property
     def fractions(self) -> Ordered[None]:
-        """Shares that a claim may round, such as two thirds and 2 in 7."""
+        """Return the shares that a claim may round, such as two thirds and 2 in 7."""
         spelled = map(_fraction_value, _FRACTION.finditer(self.text.lower()))
         return _ordered({*spelled, *(n.share for n in self.numbers if n.share is not None)})
 
     @cached_property
     def list_items(self) -> dict[float, list[tuple[float, ...]]]:
-        """The lists that each value may be an item of. An empty one is surely a list."""
+        """Return the lists that each value may be an item of. An empty one is surely a list."""
         lists: dict[float, list[tuple[float, ...]]] = defaultdict(list)
         for number in self.numbers:
             items = digits.list_items(number.digits) if len(number.digits) > 2 else ()
@@ -178,7 +180,7 @@ class Passage(Text):
 
     @cached_property
     def decades(self) -> set[float]:
-        """The tens of its numbers, for the '90s and someone's 40s."""
+        """Return the tens of its numbers, for the '90s and someone's 40s."""
         return {number.value % 100 // 10 * 10 for number in self.numbers}
 
     @cached_property
@@ -187,7 +189,9 @@ class Passage(Text):
 
     @cached_property
     def implied(self) -> Ordered[None]:
-        """Roman numerals, flattened powers, and the figures of a table that is "in millions"."""
+        """Return the values of Roman numerals, flattened powers, and a table that is "in
+        millions".
+        """
         values: list[float] = [*map(words.roman_value, _ROMAN.findall(self.text))]
         if "10" in self.text:
             for figure, exponent in digits.FLATTENED_POWER.findall(self.text):
@@ -200,7 +204,7 @@ class Passage(Text):
 
 
 def sums(text: Text, numbers: list[Number]) -> Iterator[tuple[Measure, tuple[Amount, Amount]]]:
-    """Amounts in two units, such as "1 hour 30 minutes"."""
+    """Add up amounts that are given in two units, such as "1 hour 30 minutes"."""
     for first, second in pairwise(numbers):
         if first.units and second.units and text.text[first.unit_end : second.start] in _JOINS:
             parts = Amount(text, first), Amount(text, second)

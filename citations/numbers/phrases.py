@@ -35,15 +35,18 @@ _LETTER_BEYOND_ASCII = re.compile(r"[^\W\x00-\xbf\u0370-\u03ff\u2000-\u218f]|[α
 
 
 def plain_bytes(text: str) -> bytes:
-    """Lower-case ASCII letters and digits at their own offsets, and spaces for all else.
+    """Keep ASCII letters and digits at their offsets, in lower case, and blank all else.
 
-    Searching this is many times quicker than a case-blind pattern.
+    Searching the result is many times quicker than a case-blind pattern.
     """
     return text.encode("ascii", "replace").translate(_PLAIN)
 
 
 def is_english(words: list[bytes]) -> bool:
-    """Whether these words of some `plain_bytes` are surely English. A few words may not tell."""
+    """Say whether these words of some `plain_bytes` are surely English.
+
+    A few words may not tell.
+    """
     if len(words) <= _WORDS_PER_SIGN_OF_ENGLISH:
         return not _ONLY_ENGLISH.isdisjoint(words)
     opening = words[:120]
@@ -51,7 +54,7 @@ def is_english(words: list[bytes]) -> bool:
 
 
 def is_foreign(text: str, words: list[bytes]) -> bool:
-    """Whether a text that is not surely English shows signs of another language."""
+    """Say whether a text that is not surely English shows signs of another language."""
     if not _NOT_ENGLISH.isdisjoint(words):
         return True
     return not text.isascii() and bool(_LETTER_BEYOND_ASCII.search(text))
@@ -90,7 +93,10 @@ class Table(Generic[Meaning]):
 
     @cached_property
     def _terms(self) -> dict[str, list[Term[Meaning]]]:
-        """By key. The first tokens of a longer term are keys too, so a search knows to go on."""
+        """Index the terms by key.
+
+        The first tokens of a longer term are keys too, so a search knows to go on.
+        """
         terms: dict[str, list[Term[Meaning]]] = {}
         for term in dict.fromkeys(self._load()):
             key = _key(term.written.rstrip("."))
@@ -101,7 +107,7 @@ class Table(Generic[Meaning]):
         return terms
 
     def after(self, text: Text, position: int) -> Phrase[Meaning] | None:
-        """The longest term that starts here, or after a space or a hyphen."""
+        """Return the longest term that starts here, or after a space or a hyphen."""
         token = TOKEN.match(text.text, position)
         if not token or (key := _key(token[1])) not in self._terms:
             return None
@@ -114,7 +120,7 @@ class Table(Generic[Meaning]):
         return longest
 
     def before(self, text: Text, position: int) -> Phrase[Meaning] | None:
-        """The longest term that ends here, or before a space."""
+        """Return the longest term that ends here, or before a space."""
         tokens = list(TOKEN.finditer(text.text, max(0, position - _LONGEST_BEFORE), position))
         if not tokens or text.text[tokens[-1].end() : position] not in ("", " ", "\xa0", "\u202f"):
             return None
@@ -128,7 +134,7 @@ class Table(Generic[Meaning]):
         return longest
 
     def within(self, text: Text, start: int, end: int) -> Iterator[Phrase[Meaning]]:
-        """Every term that starts in this stretch."""
+        """Return every term that starts in this stretch."""
         for token in TOKEN.finditer(text.text, start, end):
             is_known = token.start(1) >= start and _key(token[1]) in self._terms
             if is_known and (phrase := self.after(text, token.start(1))):

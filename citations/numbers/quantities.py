@@ -68,7 +68,10 @@ class Claim(Text):
         self.numbers = read_numbers(self)
 
     def quantities(self, at: Sequence[int] | None = None) -> list[Number]:
-        """Given some offsets in order, only those that stand at one."""
+        """List the numbers that are quantities.
+
+        Given offsets in order, keep only those that stand at one.
+        """
         kept = []
         name_end = -2
         for number in self.numbers:
@@ -88,7 +91,7 @@ class Claim(Text):
         return {value for number in self.numbers for value in number.values}
 
     def neighbours(self, number: Number) -> list[Number]:
-        """The number with the one before it and the one after."""
+        """Return the number with the one before it and the one after."""
         index = bisect_left(self.numbers, number.start, key=lambda other: other.start)
         return self.numbers[max(0, index - 1) : index + 2]
 
@@ -118,7 +121,7 @@ def _has_a_unit(number: Number) -> bool:
 
 
 def _is_a_name(text: str, number: Number) -> bool:
-    """COVID-19, 2D, Rule 19, MARPOL 1973, the 2018 London Film Festival."""
+    """Say whether a number is part of a name, as in COVID-19, 2D, Rule 19 or MARPOL 1973."""
     if not number.digits or number.is_money or (number.is_percent and not number.is_borrowed):
         return False
     before = text[max(0, number.start - 40) : number.start]

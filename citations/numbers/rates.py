@@ -28,7 +28,10 @@ class Rate(NamedTuple):
 
 
 def rates_of(text: Text, number: Number) -> list[Rate]:
-    """Up to the first period. With none after it, "the monthly fee is $20" has one before."""
+    """Read a number's rates, up to the first period.
+
+    With none after it, look before, as in "the monthly fee is $20".
+    """
     rates = []
     if units := denominators(number.units):
         rates.append(Rate(units, number.start, number.unit_end))
@@ -46,7 +49,9 @@ def rates_of(text: Text, number: Number) -> list[Rate]:
 
 
 def differ(ours: list[Rate], theirs: list[Rate]) -> bool:
-    """Whether each has a rate that the other lacks. "mg/kg" is only shorter than "mg/kg/day"."""
+    """Say whether each has a rate that the other lacks. "mg/kg" is only shorter than
+    "mg/kg/day".
+    """
     return _has_more(ours, theirs) and _has_more(theirs, ours)
 
 

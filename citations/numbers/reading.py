@@ -53,7 +53,7 @@ class Number:
 
 
 def has_other_numerals(text: str) -> bool:
-    """Whether the text has numerals beside 0 to 9."""
+    """Say whether the text has numerals beside 0 to 9."""
     return not text.isascii() and bool(_NOT_LATIN.search(text) and _OTHER_NUMERALS.search(text))
 
 
@@ -77,7 +77,7 @@ def each_number(text: Text, in_any_language: bool) -> Iterator[Number]:
 
 
 def _starts(text: Text, in_any_language: bool) -> list[int]:
-    """Where a number may start. Trying the full pattern everywhere costs far more."""
+    """Say where a number may start. Trying the full pattern everywhere costs far more."""
     starts = [found.start() for found in _ASCII_NUMERALS.finditer(plain_bytes(text.text))]
     starts += [start - 1 for start in starts if start and text.text[start - 1] == "."]
     starts += words.word_starts(text, in_any_language)
@@ -87,7 +87,9 @@ def _starts(text: Text, in_any_language: bool) -> list[int]:
 
 
 def _read_at(text: Text, start: int, in_any_language: bool) -> tuple[list[Number], int]:
-    """The number here, or the items of a list or a date without spaces, and where they end."""
+    """Return the number here, or the items of a list or a date without spaces, and where they
+    end.
+    """
     if not text.text.isascii() and (found := words.EAST_ASIAN.match(text.text, start)):
         written = found[0] if found[0][0].isdecimal() else ""
         return [Number(*found.span(), (words.east_asian_value(found[0]),), written)], found.end()
@@ -118,7 +120,10 @@ def _from_digits(text: Text, found: re.Match[str]) -> list[Number]:
 
 
 def _add_surroundings(text: Text, number: Number, free_from: int) -> None:
-    """Text before `free_from` belongs to the number before."""
+    """Read the scale and the unit round a number.
+
+    Text before `free_from` belongs to the number before.
+    """
     leading = unit_before(text, number.start, number.end, free_from)
     if leading:
         number.start, number.units = leading.start, leading.units
@@ -171,7 +176,7 @@ def _is_before_a_currency(text: Text, position: int) -> bool:
 
 
 def _inflected_scale(text: Text, position: int) -> Phrase[float] | None:
-    """CLDR lists no case endings, such as that of Turkish "milyonu"."""
+    """Find a scale with a case ending, such as Turkish "milyonu", which CLDR does not list."""
     if not text.is_foreign or not (word := _INFLECTED.match(text.text, position)):
         return None
     for cut in (1, 2, 3):

@@ -39,7 +39,9 @@ _MOST_TRIES = 20
 
 
 def unsettled(claim: str, passages: Sequence[str]) -> Sequence[int]:
-    """The offsets, in order, of numbers that may be quantities and that no passage spells alike."""
+    """Return the offsets, in order, of numbers that may be quantities and that no passage spells
+    alike.
+    """
     plain = plain_bytes(claim)
     words = plain.split()
     in_english = is_english(words)
@@ -102,7 +104,7 @@ def _tail(text: str, end: int) -> str:
 
 
 def _head(text: str, start: int) -> str:
-    """What may be a number's sign, currency or month. An ordinary word is none of these."""
+    """Return what may be a number's sign, currency or month. An ordinary word is none of these."""
     before = text[max(0, start - 12) : start]
     word = before[:-1].rpartition(" ")[2]
     is_ordinary = before.endswith(" ") and _ORDINARY.fullmatch(word)
@@ -137,7 +139,7 @@ def _places(passage: str, written: str) -> Iterator[int]:
 
 @lru_cache(maxsize=MOST_REMEMBERED)
 def _places_of_digits(passage: str) -> dict[str, list[int]]:
-    """Searching a long passage again for each number would be quadratic."""
+    """Index a long passage's numbers, since searching it again for each would be quadratic."""
     places: dict[str, list[int]] = defaultdict(list)
     for found in _DIGITS.finditer(passage):
         if len(starts := places[found[0]]) < _MOST_TRIES:

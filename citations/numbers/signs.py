@@ -81,7 +81,7 @@ def sign_of(text: Text, number: Number) -> Sign:
 
 
 def is_plainly_positive(text: Text, number: Number) -> bool:
-    """Whether a number with no sign can stand for nothing below zero."""
+    """Say whether a number with no sign can stand for nothing below zero."""
     around = text.text[max(0, number.start - _NEARBY) : number.unit_end + _NEARBY]
     if number.units & _TEMPERATURES:
         return not re.search(
@@ -92,7 +92,7 @@ def is_plainly_positive(text: Text, number: Number) -> bool:
 
 
 def _direction_of_mark(text: str, mark: re.Match[str]) -> int:
-    """A dash may also be a bullet, or join the ends of a range."""
+    """Return 1 for a plus and -1 for a minus, or 0 for a bullet or the dash of a range."""
     before = text[max(0, mark.start() - 8) : mark.start()]
     if _AFTER_A_NUMBER.search(before) and not _NO_RANGE.search(before):
         return 0

@@ -37,7 +37,7 @@ class Clock(NamedTuple):
 
 
 def clock_at(text: Text, number: Number, in_range: bool = True) -> Clock | None:
-    """The time of day that this number is the hour or the minutes of."""
+    """Return the time of day that this number is the hour or the minutes of."""
     is_too_large = number.value >= 60 and not number.digits.startswith("0")  # But for 0800 hours.
     if is_too_large or number.is_money or number.scale != 1:
         return None
@@ -72,7 +72,7 @@ def _clock(text: Text, found: re.Match[str], in_range: bool) -> Clock | None:
 
 
 def _opens_a_range(text: Text, end: int) -> bool:
-    """The 2 of "2–4 pm"."""
+    """Say whether a number opens a range of times, as the 2 of "2–4 pm" does."""
     link = _UNTIL.match(text.text, end)
     last = _CLOCK.match(text.text, link.end()) if link else None
     return bool(last and _clock(text, last, in_range=False))
@@ -96,7 +96,7 @@ def _minutes(hour: int, minute: int, part: Phrase[range] | None = None) -> froze
 
 
 def named_times(text: str) -> set[int]:
-    """Noon and midnight."""
+    """Return the minutes of the day that the text names as noon or midnight."""
     return {_HALF_A_DAY if any(noon) else 0 for noon in _NAMED_HOURS.findall(text)}
 
 
@@ -110,7 +110,7 @@ def is_month_number(text: Text, number: Number) -> bool:
 
 
 def months_of_day(text: Text, number: Number) -> Phrase[int] | None:
-    """The month, if this is a day of one. 3/8/2024 has two."""
+    """Return the month, if this is a day of one. 3/8/2024 has two."""
     if not 1 <= number.value <= 31 or number.is_percent or number.is_money:
         return None
     if date := _date_round(text, number):
@@ -136,7 +136,7 @@ def named_months(text: Text) -> Iterator[int]:
 
 
 def _is_a_month(text: Text, name: Phrase[int]) -> bool:
-    """In English, "may" and "march" are none."""
+    """Say whether a name is a month here. In English, "may" and "march" are not."""
     written = text.text[name.start : name.end]
     return not written.islower() or text.is_foreign or (len(written) > 3 and written != "march")
 

@@ -73,7 +73,7 @@ def unit_after(text: Text, position: int, follows_scale: bool = False) -> Unit |
 
 
 def unit_before(text: Text, start: int, end: int, free_from: int) -> Unit | None:
-    """The $ of $5 and the % of Turkish %5."""
+    """Return the $ of $5 and the % of Turkish %5."""
     if not _MAY_END_A_LEADING_UNIT.search(text.text, max(free_from, start - 7), start):
         return None
     phrase = LEADING_UNITS.before(text, start - (text.text[start - 1] in "-−"))
@@ -94,7 +94,7 @@ def _all_meant(meanings: tuple[str, ...]) -> frozenset[str]:
 
 
 def numerators(units: Iterable[str]) -> set[str]:
-    """Miles per hour are miles, at a rate."""
+    """Return the units without their rates: miles for miles per hour."""
     return {unit if unit in _PINT_NAMES else unit.partition("-per-")[0] for unit in units}
 
 

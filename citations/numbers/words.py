@@ -60,7 +60,7 @@ def english_words() -> dict[bytes, float]:
 
 
 def english_spans(plain: bytes, words: Iterable[bytes]) -> Iterator[tuple[int, int]]:
-    """The start and end of each number word among the words of some `plain_bytes`."""
+    """Return the start and end of each number word among the words of some `plain_bytes`."""
     for word in english_words().keys() & words:
         padded, start = b" %b " % plain, -1
         while (start := padded.find(b" %b " % word, start + 1)) >= 0:
@@ -80,7 +80,9 @@ def word_starts(text: Text, in_any_language: bool) -> Iterator[int]:
 
 
 def has_foreign_units(text: Text) -> bool:
-    """A sign of another language in a text that is too short to show any other."""
+    """Say whether a short text has a unit of another language, which may be its only sign of
+    one.
+    """
     found = (phrase for table in (UNITS, SCALES) for phrase in table.within(text, 0, 200))
     return any("en" not in phrase.languages and phrase.end - phrase.start > 3 for phrase in found)
 
@@ -132,12 +134,15 @@ def _is_a_word(text: Text, scale: Phrase[float]) -> bool:
 
 
 def _room_after(value: int) -> int:
-    """What may be added: "twenty" takes a "one", and "twelve" takes nothing."""
+    """Return what may be added: "twenty" takes a "one", and "twelve" takes nothing."""
     return next((step for step in (1000, 100, 10) if value % step == 0 and value > 10), 0)
 
 
 def total_of(parts: Iterable[Part]) -> float:
-    """A scale multiplies all the smaller terms before it, and the terms are added."""
+    """Add up the words of a number.
+
+    A scale multiplies all the smaller terms before it, and the terms are added.
+    """
     terms: list[float] = []
     for value, is_scale in parts:
         if is_scale:

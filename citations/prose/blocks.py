@@ -66,7 +66,7 @@ def read_prose(answer: str) -> Prose:
 
 
 def only(text: str, blocks: list[Block]) -> Prose:
-    """The prose that these blocks of the text make."""
+    """Return the prose that these blocks of the text make."""
     edges = [0, *(edge for block in blocks for edge in block.span), len(text)]
     return Prose(blank(text, map(Span, edges[::2], edges[1::2]), "\n"), blocks)
 
@@ -81,7 +81,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _parsed(text: str) -> Iterator[tuple[Kind, int, list[int]]]:
-    """The kind, the paragraph's number and the lines of each block that holds prose."""
+    """Return the kind, the paragraph's number and the lines of each block that holds prose."""
     paragraph, in_header = 0, False
     for token in _parser().parse(text):
         paragraph += token.nesting >= 0 and (not token.level or token.type == "tr_open")

@@ -68,7 +68,7 @@ def markup_spans(text: str) -> list[Span]:
 
 
 def _tags(text: str) -> Iterator[Span]:
-    """A lone `<name>` may be a placeholder or a type, so it stays."""
+    """Locate the HTML tags. A lone `<name>` may be a placeholder or a type, so it stays."""
     tags = list(_TAG.finditer(text))
     closed = {tag["name"] for tag in tags if tag["closes"]}
     for tag in tags:

@@ -23,7 +23,7 @@ _LITERAL = re.compile(
 
 
 def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
-    """The text with some ordered, separate spans overwritten."""
+    """Return the text with some ordered, separate spans overwritten."""
     pieces, done = [], 0
     for start, end in spans:
         pieces += [text[done:start], filler * (end - start)]

@@ -25,7 +25,7 @@ _PREPARATION = re.compile(r"\s*+<(analysis|plan|planning)>.*?</\1>(?=\s*+[^<])",
 
 
 def reasoning_spans(text: str) -> list[Span]:
-    """Reasoning tags, tagged text before `<answer>`, and all before a lone closing tag."""
+    """Locate reasoning tags, tagged text before `<answer>`, and all before a lone closing tag."""
     opening = _ANSWER_AFTER_A_TAG.search(text) if text.lstrip().startswith("<") else None
     if opening and _ANSWER.search(text, 0, opening.start()):
         opening = None

@@ -22,7 +22,7 @@ class Run(NamedTuple):
 
 
 def seed_size(text: str) -> int:
-    """How many equal characters are unlikely to be chance."""
+    """Say how many equal characters are unlikely to be chance."""
     return 6 if not text.isascii() and IS_UNSPACED.search(text, 0, 80) else 16
 
 
@@ -31,7 +31,7 @@ def is_whole(run: Run, text: str) -> bool:
 
 
 def align(text: str, context: str, low: int, high: int) -> list[Run]:
-    """The runs of the chunk's text in `context[low:high]`, in the context's order."""
+    """Find the runs of the chunk's text in `context[low:high]`, in the context's order."""
     runs: list[Run] = []
     size = seed_size(text)
     resume, done, at = 0, low, low
@@ -98,7 +98,7 @@ def _follow(text: str, here: int, context: str, there: int, high: int) -> tuple[
 
 
 def _agree(ours: str, theirs: str) -> bool:
-    """Equal up to the next filler, which may differ again."""
+    """Say whether two texts are equal up to the next filler, which may differ again."""
     for mine, other in zip(ours, theirs, strict=True):
         if mine != other:
             return ours[0] == theirs[0] and not (mine.isalnum() and other.isalnum())
@@ -111,7 +111,7 @@ def _past_filler(text: str, at: int, end: int) -> int:
 
 
 def _changes_sign(ours: str, theirs: str) -> bool:
-    """Whether filler is really part of a number. A prompt may add ">" to quote a line."""
+    """Say whether filler is really part of a number. A prompt may add ">" to quote a line."""
     if not any(map(str.isdigit, ours + theirs)):
         return False
     if ("-" in ours) != ("-" in theirs) or ("/" in ours) != ("/" in theirs and "<" not in theirs):
@@ -120,7 +120,7 @@ def _changes_sign(ours: str, theirs: str) -> bool:
 
 
 def _common_length(text: str, here: int, context: str, there: int, high: int) -> int:
-    """Gallop, then halve: a handful of string comparisons instead of a loop over characters."""
+    """Measure how far two texts agree, in a few string comparisons that double and then halve."""
     limit = min(len(text) - here, high - there)
     same, step, growing = 0, 128, True
     while step and same < limit:

@@ -52,7 +52,7 @@ class Blocks:
         return self.all[bisect_right(self._starts, at) - 1]
 
     def within(self, low: int, high: int) -> list[Block]:
-        """The blocks that start in this stretch."""
+        """Return the blocks that start in this stretch."""
         return self.all[bisect_right(self._starts, low - 1) : bisect_right(self._starts, high - 1)]
 
     def next_other(self, block: Block, high: int) -> int:
@@ -95,7 +95,7 @@ def whole_occurrences(text: str, context: Context) -> Iterator[int]:
 
 
 def _repeats_question(at: int, end: int, context: Context) -> bool:
-    """Whether this is a chunk that equals the question, rather than the question itself."""
+    """Say whether this is a chunk that equals the question, rather than the question itself."""
     questions = context.questions
     if len(questions) < 2 or (at, end) not in questions:
         return False
@@ -104,7 +104,7 @@ def _repeats_question(at: int, end: int, context: Context) -> bool:
 
 
 def fragments(text: str, context: Context, blocks: Blocks) -> list[Block]:
-    """A closer search between the blocks, for a chunk that may have lost both of its ends."""
+    """Search more closely between the blocks, for a chunk that may have lost both of its ends."""
     size = seed_size(text)
     runs: list[Run] = []
     for start in range(0, len(text) - size, max(size // 2, len(text) // _MOST_CLOSE_PROBES)):
@@ -113,7 +113,9 @@ def fragments(text: str, context: Context, blocks: Blocks) -> list[Block]:
 
 
 def _partial_blocks(text: str, context: Context, whole: Blocks) -> list[Block]:
-    """Probe with the head and the tail, and with the middle if neither settles it."""
+    """Find parts of a chunk by probing with its head and tail, and its middle if neither settles
+    it.
+    """
     size = seed_size(text)
     last = len(text) - size
     if last <= 0:
@@ -149,7 +151,10 @@ def _probe(
 
 
 def _grow_past(host: Block, text: str, start: int, at: int, context: Context) -> Run | None:
-    """A match inside another chunk is that chunk's, unless this one holds it and goes on."""
+    """Grow a match beyond the chunk that it lies in, or return None.
+
+    A match inside another chunk is that chunk's, unless this one holds it and goes on.
+    """
     if host.text not in text:
         return None
     run = grow(text, context.text, start, at, *context.message_around(at))

@@ -71,7 +71,7 @@ class Context:
         return next((name for name, text in self._outside if quote.find(text)), "")
 
     def to_original(self, start: int, end: int) -> tuple[Part, Span]:
-        """The part that holds this stretch of the text, and its place in `Part.original`."""
+        """Return the part that holds this stretch of the text, and its place in `Part.original`."""
         index = self.part_at(start)
         if index not in self._mapped:
             self._mapped[index] = Mapped(self.parts[index].original)

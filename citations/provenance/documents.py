@@ -81,7 +81,7 @@ def _page_of_file(name: str) -> range:
 
 
 def _spellings(name: str) -> Iterator[str]:
-    """A file is also known without its page, its folder and its ending."""
+    """Yield a file's names: also without its page, its folder and its ending."""
     spellings = [name]
     if "." in name and (file := naming.file_name(document := naming.split_place(name)[0])):
         spellings += [document, file, file.rpartition(".")[0]]

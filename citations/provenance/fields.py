@@ -51,6 +51,6 @@ def mislocated(citation: Citation, chunk: Chunk, quote: Quote | None) -> str:
 
 
 def _locator(written: str) -> list[str]:
-    """The same for "p. 3", "Page 3" and "3"."""
+    """Reduce a locator so that "p. 3", "Page 3" and "3" are equal."""
     parts = _LOCATOR_PARTS.findall(_PAGE.sub("p", normalise(written).casefold()))
     return parts[1:] if parts[:1] == ["p"] else parts

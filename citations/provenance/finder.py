@@ -21,11 +21,11 @@ class Finder:
             self._scans += searches
 
     def is_slow_for(self, needle: str) -> bool:
-        """Whether searches are many, and this one is too short for the index."""
+        """Say whether searches are many, and this one is too short for the index."""
         return self._scans > _SCANS_BEFORE_INDEXING and len(needle) < _SHORTEST_INDEXED
 
     def find_all(self, needle: str) -> Iterator[int]:
-        """Every offset at which the needle stands, in order."""
+        """Return every offset at which the needle stands, in order."""
         self._scans += 1
         if self._scans > _SCANS_BEFORE_INDEXING and len(needle) >= _SHORTEST_INDEXED:
             candidates = self._candidates(needle)
@@ -34,7 +34,7 @@ class Finder:
         return occurrences(self.text, needle)
 
     def _candidates(self, needle: str) -> list[int] | None:
-        """Where the needle's rarest grams stand; None when a scan would be quicker."""
+        """Say where the needle's rarest grams stand; None when a scan would be quicker."""
         index = self._index or self._build()
         last = len(needle) - _GRAM
         step = _GRAM * (len(needle) // (_GRAM * _GRAMS_TRIED) + 1)

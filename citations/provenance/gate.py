@@ -66,7 +66,10 @@ class ProvenanceGate:
         return results
 
     def resolve(self, citation: Citation, quote: Quote | None) -> tuple[int | None, list[Span]]:
-        """The cited chunk, and the quote's place in it. Of several with one id, the best fit."""
+        """Return the cited chunk, and the quote's place in it.
+
+        Of several with one id, the best fit.
+        """
         named = self._current(citation)
         for index in named if quote else ():
             if quote and (found := quote.find(self.retrieved.text(index))):
@@ -74,14 +77,20 @@ class ProvenanceGate:
         return (named[0] if named else None), []
 
     def _current(self, citation: Citation) -> Sequence[int]:
-        """The chunks that a citation names. Of several, those of the version that it cites."""
+        """Return the chunks that a citation names.
+
+        Of several, those of the version that it cites.
+        """
         named, chunks = self.retrieved.named(citation), self._answer.chunks
         if len(named) < 2:
             return named
         return [index for index in named if not fields.stale(citation, chunks[index])] or named
 
     def _is_in_heading(self, index: int, quote: Quote, is_in_other_chunk: bool) -> bool:
-        """Reading the prompt's headers is slow, so first see whether the quote could be in one."""
+        """Say whether the quote stands in the chunk's heading.
+
+        Reading the prompt's headers is slow, so first see whether the quote could be in one.
+        """
         title = self._answer.chunks[index].title
         if not (title and quote.find(normalise(title))):
             words = quote.pieces[0][1:] if quote.pieces else ""  # Its first letter may be recased.
@@ -118,14 +127,19 @@ class ProvenanceGate:
         return prompt is None or headers is None or prompt.truncated or headers.may_hold(numbers)
 
     def headings(self, result: ProvenanceResult) -> str:
-        """What the prompt showed with the chunks of a citation, such as their titles and dates."""
+        """Return what the prompt showed with the chunks of a citation, such as their titles and
+        dates.
+        """
         if result.chunk_index is None or not result.passage:
             return ""
         shown = map(self._heading, (result.chunk_index, *result.sibling_indexes))
         return "\n".join(dict.fromkeys(filter(None, shown)))
 
     def _heading(self, index: int) -> str:
-        """Where the prompt is not known, it may well have shown the title."""
+        """Return the heading that the model saw with a chunk.
+
+        Where the prompt is not known, it may well have shown the title.
+        """
         prompt, headers = self._answer.prompt, self.retrieved.names.headers
         shown = headers.heading(index) if headers else ""
         return shown or (
@@ -162,7 +176,9 @@ class ProvenanceGate:
     def _look(
         self, index: int, quote: Quote | None, found: list[Span]
     ) -> tuple[Seen, Fault | None, str]:
-        """What the model saw of a chunk, then any fault, then any reason why nobody can say."""
+        """Return what the model saw of a chunk, then any fault, then any reason why nobody can
+        say.
+        """
         prompt, text = self._answer.prompt, self._answer.chunks[index].text
         if not self.retrieved.text(index):
             return Seen("", ()), None, "The cited source came with no text to check."

@@ -44,7 +44,7 @@ class Handles:
         self._context: Context | None = None
 
     def find(self, name: str) -> Named | None:
-        """The chunks that have exactly this handle, with no word beside it."""
+        """Return the chunks that have exactly this handle, with no word beside it."""
         if marked := self.by_marker.get(name):
             # The model saw markers, so one outranks another chunk's equal id.
             clashes = self.by_id.get(name, marked) != marked
@@ -61,7 +61,9 @@ class Handles:
         return self._plainest(name, found) if found else None
 
     def find_labelled(self, written: str) -> Named | None:
-        """The same for a name that may have brackets, or a word such as "Source" before it."""
+        """Do as `find` does, for a name that may have brackets, or a word such as "Source" before
+        it.
+        """
         name = naming.without_brackets(written)
         if found := self.find(written) or (name != written and self.find(name)):
             return found
@@ -70,7 +72,7 @@ class Handles:
         return self.find(unlabelled(name))
 
     def label(self, index: int) -> str:
-        """What a marker has to say to name this chunk."""
+        """Return what a marker has to say to name this chunk."""
         chunk = self.chunks[index]
         for name in (naming.without_brackets(chunk.marker), self.number_of(index), chunk.chunk_id):
             if name:
@@ -79,15 +81,15 @@ class Handles:
         return next(shown, "") or chunk.source_id or chunk.title or chunk.url or str(index + 1)
 
     def number_of(self, index: int) -> str:
-        """The number that the prompt or the order of the list gives a chunk; "" if none."""
+        """Return the number that the prompt or the order of the list gives a chunk; "" if none."""
         return self._numbers_by_chunk.get(index, "")
 
     def is_of_the_series(self, name: str) -> bool:
-        """Whether a name is of the same kind as the ids, as `kb-9` is of `kb-1`."""
+        """Say whether a name is of the same kind as the ids, as `kb-9` is of `kb-1`."""
         return bool(self._kinds) and naming.kind_of(name) in self._kinds
 
     def could_be_invented(self, name: str) -> bool:
-        """Whether an unknown name in square brackets looks like a handle."""
+        """Say whether an unknown name in square brackets looks like a handle."""
         if is_number(name):
             is_year = 1500 <= int(name) <= 2100
             return int(name) <= LARGEST_INVENTED or (not is_year and len(name) in self._lengths)
@@ -98,19 +100,22 @@ class Handles:
         )
 
     def chunk(self, handle: str) -> Chunk | None:
-        """The first chunk that a handle names."""
+        """Return the first chunk that a handle names."""
         found = self.by_id.get(handle) or (self.find(handle) or Named("", ())).chunks
         return self.chunks[found[0]] if found else None
 
     def resolve(self, written: str) -> str | None:
-        """The handle of the chunk that was meant, or None when there is no such chunk."""
+        """Return the handle of the chunk that was meant, or None when there is no such chunk."""
         found = self.find_labelled(written)
         return found.handle if found else None
 
     resolve_name = resolve
 
     def resolve_url(self, url: str, preferred: str | None = None) -> str | None:
-        """The handle for a link. `preferred` stands unless the link is to another chunk's page."""
+        """Return the handle for a link.
+
+        `preferred` stands unless the link is to another chunk's page.
+        """
         linked, named = self.find(url), self.find(preferred) if preferred else None
         return linked.handle if linked and not (named and overlap(named, linked)) else preferred
 
@@ -120,7 +125,7 @@ class Handles:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Every id and marker. Without chunks, the labels that the prompt shows."""
+        """Return every id and marker. Without chunks, the labels that the prompt shows."""
         if self.chunks or not self._prompt:
             return frozenset(self.by_id) | frozenset(self.by_marker)
         texts = (message.text for message in self._prompt.messages)
@@ -171,7 +176,7 @@ class Handles:
         return {index: number for number, found in self._numbered.items() for index in found}
 
     def _shows_labels(self) -> bool:
-        """Whether most chunks stand under their ids, or under names in square brackets."""
+        """Say whether most chunks stand under their ids, or under names in square brackets."""
         shown = self.headers.fields if self.headers else {}
         labelled = sum(
             any(it.value == self.chunks[index].chunk_id or it.opener == "[" for it in fields)
@@ -180,12 +185,15 @@ class Handles:
         return 2 * labelled > len(shown)
 
     def _prompt_may_show(self, name: str) -> bool:
-        """An unknown member of the ids' own series is invented, without a look at the prompt."""
+        """Say whether the prompt may show this name.
+
+        An unknown member of the ids' own series is invented, without a look at the prompt.
+        """
         is_invented = naming.kind_of(name).startswith(naming.SERIES) and self.is_of_the_series(name)
         return bool(self._prompt) and not is_invented
 
     def _plainest(self, written: str, found: tuple[int, ...]) -> Named:
-        """One chunk is reported by its own name, and several by the name that they share."""
+        """Name one chunk by its own name, and several by the name that they share."""
         chunk = self.chunks[found[0]]
         if self.by_id.get(chunk.chunk_id) == found:
             return Named(chunk.chunk_id, found)
@@ -209,7 +217,7 @@ class Handles:
 
     @cached_property
     def _markers_by_number(self) -> dict[str, str]:
-        """Markers such as `S7` by their number, for a model that drifts to `[7]`."""
+        """Index markers such as `S7` by their number, for a model that drifts to `[7]`."""
         matches = (_NUMBERED.fullmatch(marker) for marker in self.by_marker)
         return _unambiguous((str(int(found[1])), found[0]) for found in matches if found)
 
@@ -232,7 +240,7 @@ def overlap(one: Named, other: Named) -> bool:
 
 
 def _grouped(names: Sequence[str]) -> dict[str, tuple[int, ...]]:
-    """The positions of each name that is not blank."""
+    """Return the positions of each name that is not blank."""
     alone: dict[str, tuple[int, ...]] = {name: (at,) for at, name in enumerate(names) if name}
     if len(alone) in (0, len(names)):
         return alone

@@ -35,7 +35,7 @@ class Field(NamedTuple):
 
 
 def read_fields(text: str) -> tuple[list[Field], int]:
-    """The fields of the text in order, and the number of its last line.
+    """Return the fields of the text in order, and the number of its last line.
 
     The step from one JSON object to the next counts as an empty line.
     """

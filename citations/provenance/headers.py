@@ -59,7 +59,7 @@ class Headers:
 
     @cached_property
     def numbered(self) -> dict[int, tuple[int, ...]]:
-        """The chunks under each number that the prompt shows."""
+        """Return the chunks under each number that the prompt shows."""
         _, labels = self._labels
         steps = {label.number - label.shown.chunk for label in labels}
         if steps in ({0}, {1}):
@@ -76,14 +76,14 @@ class Headers:
 
     @cached_property
     def label_words(self) -> set[str]:
-        """The words beside the numbers that label the chunks, in lower case."""
+        """Return the words beside the numbers that label the chunks, in lower case."""
         fields = [label.field for label in self._labels[1][-1:]]
         words = (re.sub(r"[\s.#:_-]*\d+", "", it.value.casefold()).strip() for it in fields)
         return {*words, *(field.key for field in fields)}
 
     @cached_property
     def fields(self) -> dict[int, list[Field]]:
-        """The header of each chunk that the prompt shows, less its number."""
+        """Return the header of each chunk that the prompt shows, less its number."""
         follows, labels = self._labels
         label_of = {id(label.shown): label.field for label in labels}
         found: dict[int, list[Field]] = {}
@@ -97,14 +97,18 @@ class Headers:
         return found
 
     def may_hold(self, numbers: Sequence[str]) -> bool:
-        """Reading headers is slow, so first see whether the digits stand between the chunks."""
+        """Say whether these digits stand between the chunks, which is quicker than reading the
+        headers.
+        """
         text = self._context.text
         between = " ".join(text[low:high] for low, high in self._blocks.gaps(len(text)))
         figures = set(_FIGURE.findall(between))
         return any(not found or found[0] in figures for found in map(_FIGURE.search, numbers))
 
     def heading(self, index: int) -> str:
-        """What the header says about the chunk's subject, without its ids, pages and scores."""
+        """Return what the header says about the chunk's subject, without its ids, pages and
+        scores.
+        """
         chunk = self._chunks[index]
         return "\n".join(
             field.value
@@ -147,7 +151,7 @@ class Headers:
 
     @cached_property
     def _labels(self) -> tuple[bool, list[_Label]]:
-        """Whether numbers follow their texts, and the series that most likely labels them."""
+        """Say whether numbers follow their texts, and the series that most likely labels them."""
         series: dict[_Slot, list[_Label]] = {}
         messages: set[int] = set()
         for shown in self._shown:
@@ -159,7 +163,7 @@ class Headers:
         return (best[0], series[best]) if best else (False, [])
 
     def _merit(self, slot: _Slot, labels: list[_Label]) -> tuple[float, ...]:
-        """Higher is likelier. Empty for a series that cannot be the labels."""
+        """Rank a series as the labels. Higher is likelier, and empty means that it cannot be."""
         follows, key, opener, words, _ = slot
         numbers = [label.number for label in labels]
         is_marked = opener in ("[", "【", "{{") or bool(_NAMES_CHUNKS.fullmatch(words or key))
@@ -174,7 +178,9 @@ class Headers:
         return is_marked and is_count, is_marked, len(labels), are_ids, -distance, not follows
 
     def _header(self, shown: _Shown, label: Field | None, follows: bool) -> list[Field]:
-        """The fields above a chunk that are about it, and not the instructions before them."""
+        """Return the fields above a chunk that are about it, and not the instructions before
+        them.
+        """
         if label and not follows:
             reach = next(at for at, field in enumerate(shown.before) if field is label) + 1
             above = _up_to_an_empty_line(shown.before[reach - 1 :], label.line)[1:]
@@ -191,7 +197,10 @@ class Headers:
 
 
 def _is_the_chunk(block: Block) -> bool:
-    """A short stretch from the middle of a chunk may be only an echo of it."""
+    """Say whether a block is the chunk itself.
+
+    A short stretch from the middle of a chunk may be only an echo of it.
+    """
     return block.whole or not block.run.start or 2 * (block.until - block.at) > len(block.text)
 
 

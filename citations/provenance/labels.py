@@ -29,7 +29,10 @@ class _Pair(NamedTuple):
 def find_labels(
     mentions: list[Mention], blocks: Blocks, texts: Mapping[str, set[str]], context: Context
 ) -> Labels:
-    """`texts` gives, for each handle, the texts of the chunks that it names."""
+    """Decide which mentions are the chunks' labels.
+
+    `texts` gives, for each handle, the texts of the chunks that it names.
+    """
     before, after = _pairs(mentions, blocks, texts, context)
     follow = _strength(after) > _strength(before)
     pairs = after if follow else before
@@ -57,7 +60,7 @@ def find_labels(
 
 
 def opens_an_example(lead: str, style: Style | None = None) -> bool:
-    """Whether the text before something announces an example, and gives none itself."""
+    """Say whether the text before something announces an example, and gives none itself."""
     lead = lead[-200:]
     if "xample" not in lead and "XAMPLE" not in lead:
         return False
@@ -71,7 +74,9 @@ def opens_an_example(lead: str, style: Style | None = None) -> bool:
 def _pairs(
     mentions: list[Mention], blocks: Blocks, texts: Mapping[str, set[str]], context: Context
 ) -> tuple[list[_Pair], list[_Pair]]:
-    """Mentions that stand before a block of their own chunk, and those that stand after one."""
+    """List the mentions that stand before a block of their own chunk, and those that stand after
+    one.
+    """
     whole = [block for block in blocks.all if block.whole]
     starts = [block.at for block in whole]
     before, after = [], []
@@ -92,13 +97,16 @@ def _pairs(
 
 
 def _is_plausible(pair: _Pair) -> bool:
-    """A label may seem to be part of a sentence, as in "[1]. Text", if it touches its text."""
+    """Say whether a mention can be its block's label.
+
+    A label may seem to be part of a sentence, as in "[1]. Text", if it touches its text.
+    """
     mention = pair.mention
     return not mention.is_led_into and (not mention.sequel or pair.distance <= _TOUCHING)
 
 
 def _strength(pairs: list[_Pair]) -> float:
-    """How much text these mentions account for. A distant one accounts for little."""
+    """Say how much text these mentions account for. A distant one accounts for little."""
     nearest: dict[Block, int] = {}
     for _, block, distance in pairs:
         nearest[block] = min(distance, nearest.get(block, distance))
@@ -115,7 +123,9 @@ def _most_are_labelled(pairs: list[_Pair], whole: set[str]) -> bool:
 
 
 def _mislabelled(mentions: list[Mention], blocks: Blocks) -> list[_Pair]:
-    """Blocks that directly follow the label of any chunk, as when ids and texts slip by one."""
+    """Find blocks that directly follow the label of any chunk, as when ids and texts slip by
+    one.
+    """
     pairs = []
     for mention in mentions:
         is_plain_number = mention.handle.isdecimal() and not any(mention.style[:2])
@@ -126,7 +136,7 @@ def _mislabelled(mentions: list[Mention], blocks: Blocks) -> list[_Pair]:
 
 
 def _usual_styles(pairs: list[_Pair]) -> set[Style]:
-    """The styles that go with most chunks. A title's "Part 2" goes with one, by chance."""
+    """Return the styles that go with most chunks. A title's "Part 2" goes with one, by chance."""
     texts: dict[Style, set[str]] = {}
     for mention, block, _ in pairs:
         texts.setdefault(mention.style, set()).add(block.text)

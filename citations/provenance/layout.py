@@ -54,7 +54,7 @@ class Layout:
         return list(self._without_labels(own, self._retrieved.chunks[index].title))
 
     def _extent(self, position: int) -> tuple[int, int, bool]:
-        """The stretch that a label governs, and whether another label closes it."""
+        """Return the stretch that a label governs, and whether another label closes it."""
         label = self._labels[position]
         low, high = self._context.message_around(label.start)
         if self._follow:
@@ -88,13 +88,15 @@ class Layout:
         return open_place(runs, span, region, self._context.text, self._follow)
 
     def _question_between(self, label: Span, block: Block) -> bool:
-        """Whether the prompt's own question parts the two, rather than a title that repeats it."""
+        """Say whether the prompt's own question parts the two, rather than a title that repeats
+        it.
+        """
         low, high = min(label.end, block.until), max(label.start, block.at)
         questions = self._context.questions
         return bool(questions) and all(low <= start and end <= high for start, end in questions)
 
     def _is_example(self, position: int, low: int, high: int, is_closed: bool) -> bool:
-        """Whether a label belongs to a worked example, which has sources of its own."""
+        """Say whether a label belongs to a worked example, which has sources of its own."""
         label = self._labels[position]
         if len(self._positions) < len(self._labels) and position in self._repeated_labels:
             return True
@@ -110,7 +112,10 @@ class Layout:
 
     @cached_property
     def _repeated_labels(self) -> set[int]:
-        """Where numbering starts again, the series with less of the chunks' text is an example."""
+        """Find the labels that belong to a worked example.
+
+        Where numbering starts again, the series with less of the chunks' text is an example.
+        """
         series: list[list[int]] = []
         previous = len(self._texts)
         for position, label in enumerate(self._labels):
@@ -135,7 +140,7 @@ class Layout:
         return sum(b.until - b.at for b in self._blocks.within(low, high) if b.text in texts)
 
     def _lost_label(self, block: Block) -> bool:
-        """Whether text with no label of its own is the chunk, in a prompt that has labels."""
+        """Say whether text with no label of its own is the chunk, in a prompt that has labels."""
         position = bisect_left(self._labels, (block.at,)) - (not self._follow)
         if 0 <= position < len(self._labels):
             low, high, _ = self._extent(position)
@@ -168,7 +173,9 @@ class Layout:
             yield Place(sure, [run for run in runs if run not in sure])
 
     def _starts_afresh(self, block: Block, is_first: bool, title: str) -> bool:
-        """Whether a block is set off as the other chunks are, rather than part of a sentence."""
+        """Say whether a block is set off as the other chunks are, rather than part of a
+        sentence.
+        """
         lead = self._lead(block.at)
         if opens_an_example(lead):
             return False
@@ -181,6 +188,6 @@ class Layout:
         return {self._lead(block.at)[-_SEPARATOR:] for block in self._blocks.all if block.whole}
 
     def _lead(self, at: int, earliest: int = 0) -> str:
-        """The template's own words before this point."""
+        """Return the template's own words before this point."""
         low, _ = self._blocks.gap_around(at - 1, *self._context.message_around(at))
         return self._context.text[max(low, earliest, at - _LEAD) : at]

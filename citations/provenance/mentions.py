@@ -39,7 +39,7 @@ class Style(NamedTuple):
 
     @property
     def is_marked(self) -> bool:
-        """Whether it would be taken for a label even with nothing to compare it to."""
+        """Say whether it would be taken for a label even with nothing to compare it to."""
         return self.opener in _BRACKETS or bool(_NAMES_A_CHUNK.fullmatch(self.word))
 
 
@@ -59,7 +59,9 @@ class Mention(NamedTuple):
 def find_mentions(
     handles: Collection[str], context: Context, gaps: Iterable[tuple[int, int]]
 ) -> list[Mention]:
-    """Whole-token occurrences in the gaps, in order, less numbers that cannot be labels."""
+    """Find the handles as whole tokens in the gaps, in order, less numbers that cannot be
+    labels.
+    """
     spelled = {_spelling(handle): handle for handle in handles}
     spelled.pop("", None)
     search = _search_each if len(spelled) <= _FEW_HANDLES else _search_tokens
@@ -84,7 +86,10 @@ def is_token(context: Context, start: int, end: int) -> bool:
 
 
 def read_mention(text: str, start: int, end: int, handle: str, low: int = 0) -> Mention | None:
-    """`low` is where the chunk before ends: its last word is no part of this label."""
+    """Read how a handle is written at this place.
+
+    `low` is where the chunk before ends: its last word is no part of this label.
+    """
     lead = _LEAD.match(text[max(low, start - 24) : start][::-1])
     between, word = (lead[1][::-1], lead[2][::-1]) if lead else ("", "")
     opener = "#" if between.endswith("# ") else text[max(0, start - 1) : start]
@@ -108,7 +113,7 @@ def read_mention(text: str, start: int, end: int, handle: str, low: int = 0) -> 
 
 
 def _can_be_numbered(word: str, between: str, style: Style, after: str) -> bool:
-    """Whether a bare number is set off as a label would be."""
+    """Say whether a bare number is set off as a label would be."""
     if style.opener in _BRACKETS:
         return True
     if _NAMES_SOMETHING_ELSE.fullmatch(word) and between.strip(" .:=\"'>") == "":
@@ -135,7 +140,7 @@ def _search_each(
 def _search_tokens(
     handles: Collection[str], text: str, gaps: list[tuple[int, int]]
 ) -> Iterator[tuple[int, int, int]]:
-    """One pass over the text: each handle is looked for where its first token stands."""
+    """Find the handles in one pass, by looking for each where its first token stands."""
     shapes: dict[str, set[tuple[int, int]]] = {}
     tokenless = []
     for handle in handles:

@@ -44,12 +44,12 @@ def is_url(name: str) -> bool:
 
 
 def is_distinctive(name: str) -> bool:
-    """Whether a name is more than a plain word or a number, which any sentence could hold."""
+    """Say whether a name is more than a plain word or a number, which any sentence could hold."""
     return not is_number(name) and bool(re.search(r"\d|\w[-_./:#]\w|\w \w", name))
 
 
 def unlabelled(written: str) -> str:
-    """`7` for `Source 7`, `doc7`, `ID:7` or `#7`."""
+    """Strip the word from a name: `7` for `Source 7`, `doc7`, `ID:7` or `#7`."""
     label = LABEL_PREFIX.match(written)
     return (written[label.end() :] if label else written.removeprefix("#")) or written
 
@@ -65,7 +65,10 @@ def fold(name: str) -> str:
 
 
 def split_place(name: str) -> tuple[str, range]:
-    """The document and the pages of `a.pdf#page=2` or `a.pdf, S. 2–3`. Other names have none."""
+    """Return the document and the pages of `a.pdf#page=2` or `a.pdf, S. 2–3`.
+
+    Other names have none.
+    """
     found = _PLACE.fullmatch(name) if len(name) <= 400 else None
     if found and ((found["word"] and found["gap"].strip()) or _FILE.fullmatch(found["document"])):
         return found["document"], _pages(found["first"], found["last"])
@@ -83,20 +86,22 @@ def _pages(first: str, last: str | None) -> range:
 
 
 def file_name(path: str) -> str:
-    """The last part of a path or address, if that is the name of a file."""
+    """Return the last part of a path or address, if that is the name of a file."""
     name = re.split(r"[/\\]", unquote(path))[-1]
     return name if _FILE.fullmatch(name) else ""
 
 
 def page_address(url: str) -> str:
-    """A link less its scheme, its fragment and the parameters that only track the reader."""
+    """Return a link less its scheme, its fragment and the parameters that only track the reader."""
     path, _, query = unquote(url.partition("#")[0]).partition("?")
     kept = [pair for pair in query.split("&") if pair and not _TRACKING.fullmatch(pair)]
     return "?".join([re.sub(r"^(?:https?://)?(?:www\.)?", "", path).rstrip("/"), *kept])
 
 
 def kind_of(name: str) -> str:
-    """What a name shares with others of its series, and hardly with an aside. "" if nothing."""
+    """Return what a name shares with others of its series, and hardly with an aside. "" if
+    nothing.
+    """
     if is_url(name):
         return "url"
     if file := _FILE.fullmatch(split_place(name)[0]):
@@ -115,7 +120,7 @@ def _are_names(words: str) -> bool:
 
 
 def shape_of(name: str) -> str:
-    """A looser likeness: `a-9` for both `kb-12` and `faq-3`."""
+    """Return a looser likeness: `a-9` for both `kb-12` and `faq-3`."""
 
     def kind(run: re.Match[str]) -> str:
         if run[0].isalpha():

@@ -40,7 +40,9 @@ def clear_around(anchor: Span, limits: Span, text: str, blocks: Blocks, context:
 
 
 def runs_in(region: Span, text: str, own: list[Block], context: Context) -> list[Run]:
-    """What lines up in the region, and the known blocks that a sparse search stepped over."""
+    """Return what lines up in the region, and the known blocks that a sparse search stepped
+    over.
+    """
     runs = align(text, context.text, *region)
     runs += [
         block.run
@@ -54,7 +56,9 @@ def runs_in(region: Span, text: str, own: list[Block], context: Context) -> list
 def open_place(
     runs: list[Run], label: Span | None, region: Span, context: str, backward: bool = False
 ) -> Place:
-    """A place that no label closes, so that it may run on into instructions or an example."""
+    """Return a place that no label closes, so that it may run on into instructions or an
+    example.
+    """
     ordered = runs[::-1] if backward else runs
     edge, sure = (region.end if backward else region.start), 0
     for run in ordered:
@@ -71,7 +75,9 @@ def open_place(
 
 
 def is_prose(gap: str) -> bool:
-    """Someone else's words, rather than markup or the note that a cut leaves."""
+    """Say whether a gap has someone else's words, rather than markup or the note that a cut
+    leaves.
+    """
     if gap.lstrip(" [(").startswith("..."):
         return False
     return bool(_TWO_WORDS.search(_MARKUP.sub(" ", gap[:2000])))

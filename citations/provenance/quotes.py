@@ -62,12 +62,14 @@ class Quote:
         return [] if self.pieces == [self.text] else self._find_pieces(text, allowed)
 
     def spellings(self) -> set[str]:
-        """The quote's words as they may stand in a text: the first letter can differ in case."""
+        """Return the quote's words as they may stand in a text: the first letter can differ in
+        case.
+        """
         words = " ".join(self.pieces)
         return {words, _recased(words)}
 
     def clue(self) -> str:
-        """Something that `skeleton(text)` must hold if the quote is in the text."""
+        """Return a string that `skeleton(text)` must hold if the quote is in the text."""
         first, *others = self.pieces or [""]
         letter = HAS_WORD.search(first)
         return skeleton(max(first[letter.end() if letter else 0 :], *others, "", key=len))
@@ -81,7 +83,7 @@ class Quote:
 
 
 def _extend(chains: list[list[Span]], spans: list[Span], text: str) -> Iterator[list[Span]]:
-    """Each span after the nearest chain. That leaves out least, so no other could do better."""
+    """Put each span after the nearest chain. That leaves out least, so no other could do better."""
     ends = [chain[-1].end for chain in chains]
     read: list[int | None] = list(ends)  # How far past each chain the text is free of negation.
     for span in spans:
@@ -100,7 +102,7 @@ def _has_signs(text: str) -> bool:
 
 
 def skeleton(text: str) -> str:
-    """The text without dashes and emphasis, in which a quote and its source may differ."""
+    """Return the text without dashes and emphasis, in which a quote and its source may differ."""
     if _has_signs(text):
         text = text.replace("*", "").replace("_", "").replace("`", "")
     if "-" in text or LINE_HYPHEN in text:
@@ -137,7 +139,9 @@ def _recased(piece: str) -> str:
 
 
 def _any_dashes(piece: str) -> re.Pattern[str]:
-    """Matches the piece with dashes of any length, and with words broken at line ends."""
+    """Build a pattern for the piece with dashes of any length, and with words broken at line
+    ends.
+    """
     pattern = []
     for index, part in enumerate(_DASH.split(piece)):
         if index % 2 == 0:

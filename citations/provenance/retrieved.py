@@ -24,17 +24,20 @@ class Retrieved:
         self._joined: tuple[Finder, list[int]] | None = None
 
     def text(self, index: int) -> str:
-        """Normalised on first use: most checks read only the cited chunk."""
+        """Return a chunk's normalised text.
+
+        It is made on first use, as most checks read only one chunk.
+        """
         if index not in self._texts:
             self._texts[index] = normalise(self.chunks[index].text)
         return self._texts[index]
 
     def placed_text(self, index: int) -> str:
-        """The text as `Context.text` would spell it."""
+        """Return the text as `Context.text` would spell it."""
         return self.text(index).replace(LINE_HYPHEN, "-")
 
     def named(self, citation: Citation) -> Sequence[int]:
-        """The chunks that a citation may mean. Several can share an id."""
+        """Return the chunks that a citation may mean. Several can share an id."""
         if self._answer.imported:
             return (0,)  # A failure record brings the cited chunk and no other.
         if citation.named_chunks is not None:
@@ -45,7 +48,10 @@ class Retrieved:
         return named
 
     def with_handle(self, handle: str) -> Sequence[int]:
-        """A structured citation's field is called chunk_id, so an id comes first."""
+        """Find the chunks that a handle names.
+
+        A structured citation's field is called chunk_id, so an id comes first.
+        """
         if named := self.names.by_id.get(handle):
             return named
         found = self.names.find_labelled(handle)
@@ -55,7 +61,7 @@ class Retrieved:
         return word in self.names.by_id or word in self.names.by_marker
 
     def handles(self, index: int) -> list[str]:
-        """What the prompt may have labelled this chunk with."""
+        """Return what the prompt may have labelled this chunk with."""
         chunk = self.chunks[index]
         number = self.names.number_of(index) if self._cited_by_number() else ""
         label = without_brackets(chunk.marker) if chunk.marker else number
@@ -69,7 +75,7 @@ class Retrieved:
         return chunk.chunk_id or chunk.marker or self.names.label(index)
 
     def holding(self, quote: Quote) -> int | None:
-        """The first chunk that holds the quote."""
+        """Return the first chunk that holds the quote."""
         if self._joined is None:
             texts = [skeleton(self.text(index)) for index in range(len(self.chunks))]
             ends = list(accumulate(len(text) + 1 for text in texts))
@@ -96,7 +102,10 @@ class Retrieved:
         return is_number(chunk.chunk_id) and int(chunk.chunk_id) <= len(self.chunks)
 
     def _cited_by_number(self) -> bool:
-        """A prompt's numbering says nothing about chunks that are cited by id."""
+        """Say whether the answer cites by number.
+
+        A prompt's numbering says nothing about chunks that are cited by id.
+        """
         if self._numbered is None:
             self._numbered = any(
                 self.named(citation) != self.names.by_id.get(citation.chunk_id, ())

@@ -39,7 +39,7 @@ def _standing(result: ProvenanceResult) -> tuple[bool, bool, bool, bool]:
 
 
 def _needed(best: ProvenanceResult, others: list[ProvenanceResult], wanted: frozenset[str]) -> str:
-    """The best passage, and those that hold what it lacks of the claim."""
+    """Return the best passage, and those that hold what it lacks of the claim."""
     passages = [best.passage]
     lacking = wanted - _terms(best.passage)
     rest = [other.passage for other in others]

@@ -21,7 +21,7 @@ _LONGEST_LABEL_TO_TEXT = 20
 
 
 def plain_run(index: int, retrieved: Retrieved, context: Context) -> tuple[Run, Span] | None:
-    """The chunk's one run, which starts at its head, and its label."""
+    """Return the chunk's one run, which starts at its head, and its label."""
     text, prompt = retrieved.placed_text(index), context.text
     at = next(context.finder.find_all(text[:_HEAD]), None)
     if at is None or not (label := _label_before(at, index, retrieved, context)):

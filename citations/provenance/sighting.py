@@ -46,7 +46,10 @@ class Lookout:
         self._mapped: dict[int, Mapped] = {}
 
     def sight(self, index: int, quote: Quote | None, found: list[Span]) -> Sighting:
-        """`found` is where the quote stands in the chunk. Without a quote, all must be seen."""
+        """Say how much of a chunk the model saw.
+
+        `found` is where the quote stands in the chunk. Without a quote, all must be seen.
+        """
         text = self._retrieved.text(index)
         # A doubtful run is believed once it holds more of the chunk than an echo would.
         echo = (found[-1].end - found[0].start if found else 0) + _ECHO_MARGIN
@@ -80,7 +83,7 @@ class Lookout:
         return Sighting(sorted({*runs, *holding}), label, False, holding)
 
     def seen(self, index: int, sighting: Sighting) -> Seen:
-        """The chunk as the model saw it, in the chunk's own spelling."""
+        """Return the chunk as the model saw it, in the chunk's own spelling."""
         original = self._retrieved.chunks[index].text
         if sighting.is_whole:
             return Seen(original, ())
@@ -108,7 +111,9 @@ class Lookout:
         return Seen("".join(parts), tuple(unseen), is_rewritten)
 
     def goes_on(self, run: Run) -> bool:
-        """Whether other words carry the run's sentence on, so that it was not simply cut there."""
+        """Say whether other words carry the run's sentence on, so that it was not simply cut
+        there.
+        """
         part, span = self._context.to_original(run.until, run.until)
         if not (found := _CARRIES_ON.match(part.original, span.end)):
             return False

@@ -111,7 +111,7 @@ def _has_text(chunks: Sequence[Chunk]) -> bool:
 
 
 def _own_marks(pattern: re.Pattern[str], text: str, chunks: Sequence[Chunk]) -> list[Mark]:
-    """The template's marks, without those that came in a chunk."""
+    """Return the template's marks, without those that came in a chunk."""
     marks = list(pattern.finditer(text))
     if not any(mark["assistant"] for mark in marks):
         return []
@@ -126,7 +126,7 @@ def _own_marks(pattern: re.Pattern[str], text: str, chunks: Sequence[Chunk]) -> 
 
 
 def _setting(mark: Mark) -> tuple[str, str, str]:
-    """A mark, between the text on either side of it."""
+    """Return a mark with the text on either side of it."""
     text, reach = mark.string, 4 * _NEIGHBOURS
     before = normalise(text[max(0, mark.start() - reach) : mark.start()])
     after = normalise(text[mark.end() : mark.end() + reach])
@@ -142,7 +142,7 @@ def _is_among(mark: Mark, settings: dict[tuple[str, str], set[str]]) -> bool:
 
 
 def _is_cue(mark: Mark) -> bool:
-    """Whether it opens the turn that the model is to write."""
+    """Say whether it opens the turn that the model is to write."""
     is_near_end = len(mark.string) - mark.end() <= _LONGEST_CUE
     return bool(mark["assistant"] and is_near_end and _NO_TEXT.fullmatch(mark.string, mark.end()))
 
@@ -152,7 +152,7 @@ def _opens(mark: Mark) -> bool:
 
 
 def _frames(marks: list[Mark]) -> bool:
-    """Whether the marks hold the whole prompt, and not just a document in the middle of it."""
+    """Say whether the marks hold the whole prompt, and not just a document in the middle of it."""
     return _opens(marks[0]) or _is_cue(marks[-1])
 
 
@@ -166,14 +166,20 @@ def _between(marks: list[Mark]) -> list[Turn]:
 
 
 def _take_turns(marks: list[Mark]) -> bool:
-    """Labels are common words, so they count only where the assistant always answers someone."""
+    """Say whether these labels are those of a dialogue.
+
+    Labels are common words, so they count only where the assistant always answers someone.
+    """
     if not any(mark["user"] for mark in marks) or (marks[0]["assistant"] and not _opens(marks[0])):
         return False
     return not any(first["assistant"] and second["assistant"] for first, second in pairwise(marks))
 
 
 def _is_outside_documents(marks: list[Mark]) -> bool:
-    """With no chunks to compare, a dialogue under a document's label is taken to be its text."""
+    """Say whether a dialogue is the chat's own history.
+
+    With no chunks to compare, a dialogue under a document's label is taken to be its text.
+    """
     speakers = [mark for mark in marks if mark["user"] or mark["assistant"]]
     if any(first["user"] and second["user"] for first, second in pairwise(speakers)):
         return False
@@ -183,7 +189,10 @@ def _is_outside_documents(marks: list[Mark]) -> bool:
 
 
 def _with_history_closed(turns: list[Turn], marks: list[Mark]) -> list[Turn]:
-    """No label closes a turn, and a template may put its evidence after the last of a history."""
+    """End the last turn of a history.
+
+    No label closes a turn, and a template may put its evidence after the last of a history.
+    """
     last = max((index for index, turn in enumerate(turns) if turn.is_assistants), default=None)
     if last is None:
         return turns

@@ -32,7 +32,10 @@ class Unlisted:
         self._bare: Finder | None = None
 
     def labels(self, handle: str) -> list[Mention]:
-        """The likeliest first. A worked example comes before the chunks, so later is likelier."""
+        """List a handle's labels, the likeliest first.
+
+        A worked example comes before the chunks, so later is likelier.
+        """
         mentions = self._mentions.get(handle, [])
         labels = [mention for mention in mentions if not mention.in_sentence]
         if handle.isdecimal():
@@ -159,5 +162,5 @@ class Unlisted:
 
 
 def _is_lead_in(line: str) -> bool:
-    """Whether this is only the start of the next label's line, such as "Question:"."""
+    """Say whether this is only the start of the next label's line, such as "Question:"."""
     return len(line) <= _LEAD_IN and len(line.split()) <= 1 and not line.rstrip().endswith(".")

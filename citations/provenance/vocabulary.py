@@ -23,7 +23,9 @@ class Vocabulary:
                 self._holding[word] |= bit
 
     def candidates(self, quote: Quote, most: int) -> list[int] | None:
-        """The texts that may hold the quote, in order; None if there are more than `most`."""
+        """Return the texts that may hold the quote, in order; None if there are more than
+        `most`.
+        """
         if LINE_HYPHEN in quote.text:
             return None
         found = self._hyphenated

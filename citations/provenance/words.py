@@ -33,7 +33,7 @@ _NUMBER_SIGN = re.compile(r"No\. ?\d")
 
 
 def splits_word(text: str, at: int) -> bool:
-    """Whether cutting the text here would break a word or a number."""
+    """Say whether cutting the text here would break a word or a number."""
     if not 0 < at < len(text):
         return False
     before, after = text[at - 1], text[at]
@@ -58,5 +58,5 @@ def negates(words: str) -> bool:
 
 
 def _is_mark(character: str) -> bool:
-    """Vowel signs, as in Hindi, belong to their word although `\\w` leaves them out."""
+    """Say whether this is a vowel sign, as in Hindi, which belongs to its word but is no letter."""
     return unicodedata.category(character)[0] == "M" and not IS_UNSPACED.match(character)

@@ -22,13 +22,13 @@ def apply_edits(
     reading: Reading | None = None,
     question: str = "",
 ) -> Repaired:
-    """The answer with all these edits made.
+    """Return the answer with all these edits made.
 
     Their order does not matter: dropping outranks every other edit of a claim, and unciting
-    outranks replacing. Only when two narrow the same claim, or replace the same citation, does
-    the later one win. Given the chunks, prompt, reading and question that the answer was read
-    with, the new text reads back as the new claims.
-    Raises ValueError for an edit that names no claim or citation, or whose new text is blank.
+    outranks replacing. Only when two narrow the same claim, or replace the same citation, does the
+    later one win. Given the chunks, prompt, reading and question that the answer was read with, the
+    new text reads back as the new claims. Raises ValueError for an edit that names no claim or
+    citation, or whose new text is blank.
     """
     plans = plan(claims, edits)
     kept = [
@@ -58,7 +58,10 @@ def apply_edits(
 def _cites_by_paragraph(
     claims: Sequence[Claim], places: dict[int, Place], reading: Reading
 ) -> bool:
-    """The setting does not reach claims that the record itself gave."""
+    """Say whether markers cite their paragraph.
+
+    The setting does not reach claims that the record itself gave.
+    """
     if any(not marker.covers for place in places.values() for marker in place.borrowed):
         return True
     from_markers = all(it.marker_spans for claim in claims for it in claim.citations)
@@ -66,7 +69,9 @@ def _cites_by_paragraph(
 
 
 def _can_show(place: Place | None, planned: Plan) -> bool:
-    """False if the text lacks the claim, or nothing tells which marker is an edited citation's."""
+    """Say whether an edit can be shown: the text has the claim, and it is clear which marker is
+    meant.
+    """
     if not place:
         return False
     written = {name for marker in (*place.markers, *place.borrowed) for name in marker.handles}
@@ -101,7 +106,10 @@ def _as_text(claim: RepairedClaim, planned: Plan) -> str:
 def _as_they_stand(
     claims: list[RepairedClaim], places: dict[int, Place], plans: dict[int, Plan]
 ) -> Iterable[RepairedClaim]:
-    """Claims that share a sentence share its fate."""
+    """Yield the claims that are left after the edits.
+
+    Claims that share a sentence share its fate.
+    """
     edited = [(places[i].span, plans[i]) for i in sorted(plans) if i in places]
     dropped = [span for span, planned in edited if planned.dropped]
     narrowed = {span: planned.text for span, planned in edited if planned.text}

@@ -38,7 +38,7 @@ class Frame(NamedTuple):
         return bool(self.items) and is_link(self.items[0])
 
     def item(self, name: str) -> str:
-        """A new name as this marker would list it."""
+        """Return a new name as this marker would list it."""
         if self.holds_links:
             return f"[{name}]"
         return self.glued + name if is_number(name) else name
@@ -61,7 +61,10 @@ def is_link(text: str) -> bool:
 
 
 def frame_of(marker: str, names: Sequence[str], start: int = 0) -> Frame:
-    """`names` stand after `start`. Where they cannot be found, the frame is square brackets."""
+    """Find what a marker has round and between its names.
+
+    `names` stand after `start`. Where they cannot be found, the frame is square brackets.
+    """
     if is_prose(marker):
         return Frame(items=tuple(names), noun=marker.split()[0].removesuffix(":").removesuffix("s"))
     if ANCHOR.fullmatch(marker) or (is_link(marker) and len(names) == 1):
@@ -87,7 +90,7 @@ def frame_of(marker: str, names: Sequence[str], start: int = 0) -> Frame:
 
 
 def _places(marker: str, names: Sequence[str], start: int) -> list[Span | None]:
-    """Where each name stands. Those inside a range stand nowhere."""
+    """Say where each name stands. Those inside a range stand nowhere."""
     places: list[Span | None] = []
     for name in names:
         if not (found := _find(marker, name, start)):

@@ -38,7 +38,10 @@ class Locator:
         chunks: Sequence[Chunk],
         handles: Handles | None = None,
     ) -> None:
-        """`handles` are those of the `chunks`, with the answer's prompt and its reading."""
+        """Locate the claims.
+
+        `handles` are those of the `chunks`, with the answer's prompt and its reading.
+        """
         self._text = text
         self._chunks = handles or Handles(chunks)
         cited = dict.fromkeys(c.chunk_id for claim in claims for c in claim.citations)
@@ -64,11 +67,11 @@ class Locator:
         return Place(span, markers, tuple(self._as_written(name, written, names) for name in names))
 
     def paragraph(self, span: Span) -> int:
-        """The same number for all that stands in one paragraph or list."""
+        """Return a number that is the same for all that stands in one paragraph or list."""
         return self._block_at(span).paragraph
 
     def can_end_paragraph(self, span: Span) -> bool:
-        """Whether a blank line after this sentence would start another paragraph."""
+        """Say whether a blank line after this sentence would start another paragraph."""
         return self.paragraph(span) not in self._lists
 
     def _block_at(self, span: Span) -> Block:
@@ -83,7 +86,9 @@ class Locator:
         return tuple(self._marker(span, listed[span]) for span in sorted(listed))
 
     def _marker(self, span: Span, citations: list[Citation]) -> Marker:
-        """The marker as it reads today, if that agrees with the citations that were stored."""
+        """Return the marker as it reads today, if that agrees with the citations that were
+        stored.
+        """
         is_noun = is_prose(self._text[slice(*span)])
         read = self._by_span.get(span) or Marker(span, (), words=span if is_noun else None)
         chunks = {it.chunk_id: self._named_by(it) for it in citations}
@@ -163,7 +168,9 @@ class Locator:
 
     @cached_property
     def _index(self) -> tuple[str, list[int], list[re.Match[str]]]:
-        """The text's words on one line, where each starts on it, and where each came from."""
+        """Return the text's words on one line, where each starts on it, and where each came
+        from.
+        """
         tokens = list(_TOKEN.finditer(self._masked_text))
         words = [token[0].casefold() for token in tokens]
         starts = list(accumulate((len(word) + 1 for word in words), initial=0))

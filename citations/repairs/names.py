@@ -66,7 +66,7 @@ class Names:
             yield name
 
     def in_place_of(self, old: "Names", text: str, written: str) -> str:
-        """Some text with the old chunk's names turned into these, as in a tag's attributes."""
+        """Replace the old chunk's names with these in some text, such as a tag's attributes."""
         swaps = {
             name: self.by_role.get(role, "")
             for role, name in reversed(old.by_role.items())

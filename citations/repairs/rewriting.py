@@ -66,7 +66,7 @@ class Rewriter:
         return _followed_by(opening + text + closing, " ".join(sorted(sentence.labels)))
 
     def _respelled(self, sentence: Sentence, named: dict[Marker, list[Source]]) -> str:
-        """The sentence with each of its markers changed where it stands."""
+        """Return the sentence with each of its markers changed where it stands."""
         spelled = {tag: self._speller.spell(tag, it) if it else "" for tag, it in named.items()}
         for marker, written in spelled.items():
             if marker.covers and not _is_opening_tag(written):
@@ -88,7 +88,7 @@ class Rewriter:
     def _narrowed(
         self, sentence: Sentence, named: dict[Marker, list[Source]]
     ) -> tuple[str, dict[Marker, list[Source]]]:
-        """The new text, and the markers that it still lacks."""
+        """Return the new text, and the markers that it still lacks."""
         text, original = sentence.text, "".join(self._cells[slice(*sentence.span)])
         had_stop = re.search(rf"([{_STOPS}])[^{_STOPS}]{{0,200}}\Z", self._without(sentence))
         follows_stop = self._joint(sentence.markers).startswith(".")
@@ -108,7 +108,7 @@ class Rewriter:
         return text, lacking
 
     def _without(self, sentence: Sentence) -> str:
-        """The sentence less its markers, whose full stops end nothing."""
+        """Return the sentence less its markers, whose full stops end nothing."""
         cells = self._cells[slice(*sentence.span)]
         for start, end in (marker.span for marker in sentence.markers):
             cells[start - sentence.span.start : end - sentence.span.start] = [""] * (end - start)
@@ -129,7 +129,7 @@ class Rewriter:
         return text
 
     def _runs(self, markers: list[Marker]) -> list[list[Marker]]:
-        """The markers, with those that stand side by side together: `[1], [2]`."""
+        """Return the markers, with those that stand side by side together: `[1], [2]`."""
         runs: list[list[Marker]] = []
         for marker in markers:
             between = self._original[runs[-1][-1].span.end : marker.span.start] if runs else None
@@ -140,7 +140,9 @@ class Rewriter:
         return runs
 
     def _joint(self, markers: list[Marker]) -> str:
-        """What parts the last of these markers from the text before: a stop, a space, or both."""
+        """Return what parts the last of these markers from the text before: a stop, a space, or
+        both.
+        """
         notes = [marker for marker in markers if not (marker.words or marker.covers)]
         if not notes:
             return " "
@@ -153,7 +155,7 @@ class Rewriter:
         return f".{space}" if last and last in _STOPS and not is_subject else space
 
     def _nearest_marker(self, span: Span) -> Marker | None:
-        """The one to imitate: best is a note that names a chunk."""
+        """Choose the marker to imitate. The best is a note that names a chunk."""
         return min(
             self._markers,
             key=lambda it: (bool(it.words), not any(it.chunks), abs(it.span.start - span.end)),
@@ -161,7 +163,7 @@ class Rewriter:
         )
 
     def _tags_to_keep(self, sentence: Sentence) -> tuple[str, str]:
-        """The tags in a sentence that open and close more than a part of it."""
+        """Return the tags in a sentence that open and close more than a part of it."""
         first, last = (bisect_left(self._tags, (at,)) for at in sentence.span)
         opening: list[Span] = []
         closing: list[Span] = []
@@ -179,7 +181,7 @@ class Rewriter:
 
     @cached_property
     def _tags(self) -> list[Span]:
-        """Those that come in pairs."""
+        """Locate the tags that come in pairs."""
         spans = markup_spans(self._original)
         elements = {at: found[1] for at in spans if (found := _ELEMENT.match(self._at(at)))}
         closed = {name for at, name in elements.items() if self._at(at).startswith("</")}
@@ -190,7 +192,10 @@ class Rewriter:
         return Span(self._original.rfind("</", 0, end), end)
 
     def _stop_to_keep(self, sentence: Sentence) -> str:
-        """A claim that is only the last clause of a sentence leaves the full stop behind."""
+        """Return the full stop that stays when a claim goes.
+
+        A claim that is only the last clause of a sentence leaves the full stop behind.
+        """
         start, end = sentence.span
         before, last = self._original[max(0, start - 12) : start], self._original[end - 1 : end]
         return last if last in _STOPS and re.search(r"(?:[,;]|\b[a-z]+) \Z", before) else ""
@@ -212,7 +217,10 @@ def _is_bracket(marker: str) -> bool:
 
 
 def _ended_with(sentence: str, markers: str, joint: str) -> str:
-    """`joint` is any space before the markers, after a full stop if they follow the sentence's."""
+    """Put markers at the end of a sentence.
+
+    `joint` is any space before the markers, after a full stop if they follow the sentence's.
+    """
     if sentence.endswith("|"):
         return _followed_by(sentence, markers)
     tags = _CLOSING_TAGS.search(sentence)

@@ -29,7 +29,7 @@ class Sentence:
 
     @property
     def is_reworded(self) -> bool:
-        """Whether its words or its citations change."""
+        """Say whether its words or its citations change."""
         return bool(self.dropped or self.text or self.changes or self.added)
 
     @property
@@ -48,7 +48,10 @@ class Sentence:
             self.changes[place.names[at]] = _source(name, planned.chunks.get(at)) if name else None
 
     def naming(self, markers: Sequence[Marker]) -> dict[Marker, list[Source]]:
-        """What each of these markers names after the edits. A new chunk is named only once."""
+        """Return what each of these markers names after the edits.
+
+        A new chunk is named only once.
+        """
         old = {marker: sources_of(marker) for marker in markers}
         cited = [it for listed in old.values() for it in listed if it.name not in self.changes]
         named: dict[Marker, list[Source]] = {marker: [] for marker in markers}
@@ -84,7 +87,10 @@ def sentences_of(places: dict[int, Place], plans: dict[int, Plan]) -> list[Sente
 
 
 def unwrap(sentences: list[Sentence]) -> list[Marker]:
-    """The wrapping tags that have to go. Each sentence that they cited gets tags of its own."""
+    """Return the wrapping tags that have to go.
+
+    Each sentence that they cited gets tags of its own.
+    """
     tags = {tag for it in sentences for tag in (*it.markers, *it.borrowed) if tag.covers}
     reworded = [sentence for sentence in sentences if sentence.is_reworded]
     going = {tag for tag in tags if any(_breaks(sentence, tag) for sentence in reworded)}
@@ -134,7 +140,7 @@ def keep_neighbours(sentences: list[Sentence], locator: Locator, text: str) -> l
 
 
 def _first_run(sentence: Sentence, own: dict[Marker, list[Source]], text: str) -> set[Source]:
-    """What the sentences before this one would take from it."""
+    """Return what the sentences before this one would take from it."""
     notes = [marker for marker in own if not marker.covers]
     if notes and not sentence.text:
 

@@ -36,7 +36,9 @@ def sources_of(marker: Marker) -> list[Source]:
 
 
 def respell(marker: str, old: Sequence[str], new: Sequence[str]) -> str:
-    """A marker that named the `old` handles, naming the `new` ones, of which there are some."""
+    """Return a marker that named the `old` handles, naming the `new` ones, of which there are
+    some.
+    """
     frame = Frame(items=tuple(old)) if "†" in marker else frame_of(marker, old)
     kept = dict(zip(old, frame.items, strict=True))
     return frame.holding([kept.get(name) or frame.item(name) for name in new])
@@ -47,27 +49,29 @@ class Speller:
         self._text, self._markers, self._handles = text, markers, handles
 
     def spell(self, marker: Marker, sources: Sequence[Source]) -> str:
-        """What takes the place of `marker` to name these sources, of which there are some."""
+        """Return what takes the place of `marker` to name these sources, of which there are
+        some.
+        """
         spelled = self._spell(marker, sources, keep_words=True)
         loses_link = self.link_words(marker) and not is_link(spelled)
         return f"{self.link_words(marker)} {spelled}" if loses_link else spelled
 
     def as_note(self, marker: Marker, sources: Sequence[Source]) -> str:
-        """The same for the end of a sentence, of whose words it is no part."""
+        """Spell a marker for the end of a sentence, where it is no part of the words."""
         spelled = self._spell(marker, sources, keep_words=False)
         if not marker.words or (spelled[0] == "[" and not is_link(spelled)):
             return spelled
         return f"({spelled})" if is_link(spelled) else f"[{spelled}]"
 
     def first(self, source: Source) -> str:
-        """A marker for an answer that has none."""
+        """Return a marker for an answer that has none."""
         before, _, after = (self._handles.reading.marker_form or "[ID]").rpartition("ID")
         frame = Frame(before, tail=after)
         item = self._item(frame, "", Source(""), source)
         return frame.holding([item]) if item else self._plain(source)
 
     def link_words(self, marker: Marker) -> str:
-        """The words that stay in the sentence when a link goes."""
+        """Return the words that stay in the sentence when a link goes."""
         is_words = marker.words and marker.words != marker.span
         return self._text[slice(*marker.words)] if marker.words and is_words else ""
 
@@ -110,7 +114,7 @@ class Speller:
         return frame._replace(head=retold(frame.head), tail=retold(frame.tail))
 
     def _item(self, frame: Frame, name: str, old: Source, new: Source, words: str = "") -> str:
-        """What to list in place of `name`. Blank if this frame cannot name the new chunk."""
+        """Return what to list in place of `name`. Blank if this frame cannot name the new chunk."""
         if not new.chunks:
             is_address = frame.holds_links and naming.is_url(new.name)
             site = new.name.partition("//")[2].partition("/")[0] or new.name
@@ -135,13 +139,16 @@ class Speller:
         return f"[{item or source.name}]"
 
     def _read(self, marker: str) -> tuple[int, ...]:
-        """The chunks that a marker with one name gives. Some spellings count only if repeated."""
+        """Return the chunks that a marker with one name gives.
+
+        Some spellings count only if repeated.
+        """
         found = find_markers(f"It holds {marker}.\n\nIt stands {marker}.", self._handles)
         return found[0].chunks[0] if len(found) == 2 and len(found[0].chunks) == 1 else ()
 
     @cached_property
     def _usual_role(self) -> str:
-        """Whether the answer calls its chunks by number, by id, by file, or what else."""
+        """Say whether the answer calls its chunks by number, by id, by file, or what else."""
         roles = (
             Names(self._handles, chunks[0]).role_of(name)
             for marker in self._markers
@@ -152,14 +159,19 @@ class Speller:
 
 
 def _as_listed(name: str, marker: str) -> str:
-    """Less the noun of "Passage 3", and less a page that a tag gives in another attribute."""
+    """Return a name without the noun of "Passage 3", or a page that a tag gives in another
+    attribute.
+    """
     if is_prose(marker):
         return naming.unlabelled(name)
     return name if name in marker else naming.split_place(name)[0]
 
 
 def _words_for_link(said: str, old: Names | None, new: Names) -> str:
-    """A link that is only a note shows a number, a site, a name, or a word such as "source"."""
+    """Choose the words of a new link.
+
+    A link that is only a note shows a number, a site, a name, or a word such as "source".
+    """
     number = new.by_role.get("marker") or new.by_role.get("number", "")
     role = old.role_of(said) if old else ""
     numbered = _NUMBERED_WORDS.fullmatch(said)

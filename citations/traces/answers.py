@@ -56,14 +56,17 @@ class TraceReading(NamedTuple):
 
 
 def surface_named(steps: Sequence[Step]) -> tuple[str, str]:
-    """The surface that the app set, and the name of the service that called the model."""
+    """Return the surface that the app set, and the name of the service that called the model."""
     ranked = sorted(steps, key=lambda it: (it.kind not in (Kind.CALL, Kind.MESSAGE), it.start))
     named = (label(step.fields.get("surface")) for step in ranked)
     return next(filter(None, named), ""), next((it.service for it in ranked if it.service), "")
 
 
 def read_trace(steps: Sequence[Step], surface: str = "") -> TraceReading:
-    """`surface` is for a trace that sets none, and outranks the name of its service."""
+    """Make records of a trace's answers.
+
+    `surface` is for a trace that sets none, and outranks the name of its service.
+    """
     trace = Trace(steps)
     if not trace.calls:
         convention = next((step.convention for step in trace.steps if step.convention), "")
@@ -136,7 +139,10 @@ def _record(call: Call, is_final: bool) -> Json:
 
 
 def _chunks(call: Call) -> list[Json]:
-    """A list that lost documents, or their ends, would make sound citations fail."""
+    """List the chunks, as far as the trace has them whole.
+
+    A list that lost documents, or their ends, would make sound citations fail.
+    """
     if any(search.is_cut for search in call.searches):
         return []
     # With none of them in the prompt, that they were left out is the very finding.
@@ -153,7 +159,10 @@ def _chunks(call: Call) -> list[Json]:
 
 
 def _question(call: Call, chunks: list[Json]) -> str:
-    """Never a text that holds the evidence, which would then count as the user's own words."""
+    """Find the user's question.
+
+    It is never a text that holds the evidence, which would then count as the user's own words.
+    """
     trace = call.trace
     prompts = (it.step.prompt for it in (*trace.calls[:1], call))
     asked = [

@@ -49,7 +49,7 @@ class Trace:
         return sorted(calls.values(), key=lambda it: (it.end or it.start, -it.start, it.span_id))
 
     def above(self, step: Step) -> Iterator[Step]:
-        """The steps that it is part of, nearest first."""
+        """Return the steps that it is part of, nearest first."""
         seen = {step.span_id}
         while step.parent_id not in seen and step.parent_id in self._by_id:
             step = self._by_id[step.parent_id]
@@ -58,7 +58,7 @@ class Trace:
 
     @cached_property
     def outermost(self) -> list[Step]:
-        """The chains that no other holds, which have what the user sent and got."""
+        """Return the chains that no other holds, which have what the user sent and got."""
         chains = [it for it in self.steps if it.kind == Kind.CHAIN and (it.question or it.output)]
         ids = {it.span_id for it in chains}
         tops = [it for it in chains if ids.isdisjoint(up.span_id for up in self.above(it))]
@@ -70,7 +70,10 @@ class Trace:
 
     @cached_property
     def length_limit(self) -> int | None:
-        """An SDK cuts values to its limit and says nothing. Several of one length give it away."""
+        """Find the length at which values were cut, if they were.
+
+        An SDK cuts values to its limit and says nothing. Several of one length give it away.
+        """
         longest = max((step.longest for step in self.steps), default=0)
         at_it = [step for step in self.steps if step.longest == longest]
         texts = {text for step in at_it for text in step.longest_hashes}
@@ -89,7 +92,10 @@ class Trace:
         return [*(it for it in earlier if it.is_apart_from(final)), final]
 
     def _spoken(self) -> list["Call"]:
-        """A framework and its client may each trace the same call. The inner one is kept."""
+        """List the model calls, each once.
+
+        A framework and its client may each trace the same call. The inner one is kept.
+        """
         kept: list[Call] = []
         for call in self.calls:
             if not (call.step.output.strip() and call.step.prompt):
@@ -128,7 +134,9 @@ class Call:
 
     @cached_property
     def searches(self) -> list[Step]:
-        """The steps that fetched documents before it, without those inside another such step."""
+        """Return the steps that fetched documents before it, without those inside another such
+        step.
+        """
         fetched = [
             it
             for it in self.trace.steps
@@ -155,7 +163,7 @@ class Call:
 
     @property
     def likeness(self) -> tuple[bool, ...]:
-        """Higher for a call that is more like the answer. Of equals, the last one is."""
+        """Rank a call by how much it is like the answer. Of equals, the last one wins."""
         is_prose = len(self.step.output) > _FEW_WORDS and not mapping(self.step.output)
         has_evidence = self.has_own_evidence or (self.is_cut and bool(self.searches))
         is_an_answer = has_evidence and (self.cites or is_prose)
@@ -169,7 +177,7 @@ class Call:
         )
 
     def grades(self, before: Sequence["Call"]) -> bool:
-        """Whether it was given an earlier answer only to pass a verdict on it."""
+        """Say whether it was given an earlier answer only to pass a verdict on it."""
         asked = (m["content"] for m in self.step.prompt if m["role"] != "tool")
         given = Shown("\n".join(asked)) if before else None
         read = [
@@ -187,7 +195,9 @@ class Call:
         )
 
     def is_apart_from(self, final: "Call") -> bool:
-        """Whether it is an answer in its own right, rather than a draft that was thrown away."""
+        """Say whether it is an answer in its own right, rather than a draft that was thrown
+        away.
+        """
         if self.agent != final.agent:
             return True
         return not self.agent and (self.was_delivered or final.shown.has(self.step.output))

@@ -65,7 +65,7 @@ def shown_to(prompt: Sequence[Json], shown: Shown, searches: Sequence[Step]) -> 
 
 
 def retrieved(searches: Sequence[Step]) -> list[Json]:
-    """What a reranker left out was never meant for the prompt."""
+    """List the retrieved documents. What a reranker left out was never meant for the prompt."""
     last_ranking = max((it.start for it in searches if it.kind == Kind.RERANKER), default=-1)
     kept = (
         it
@@ -84,14 +84,17 @@ def _unique(chunks: Iterable[Json]) -> list[Json]:
 
 
 def _in_prompts_order(documents: list[Json], shown: Shown) -> list[Json]:
-    """Markers count them as the prompt does. One that it dropped keeps its place."""
+    """Sort documents as the prompt shows them, which is how markers count.
+
+    One that it dropped keeps its place.
+    """
     places = [shown.place_of(document["text"]) for document in documents]
     in_order = iter(sorted((at, index) for index, at in enumerate(places) if at >= 0))
     return [documents[next(in_order)[1] if at >= 0 else index] for index, at in enumerate(places)]
 
 
 def _pieces(prompt: Sequence[Json], documents: list[Json]) -> list[Json]:
-    """The prompt's numbered parts, if a framework cut a document into several."""
+    """Return the prompt's numbered parts, if a framework cut a document into several."""
     texts = [" ".join(document["text"].split()) for document in documents]
     pieces, parents = [], []
     for number, section in _sections(prompt) if documents else ():
@@ -120,7 +123,7 @@ def _sections(prompt: Sequence[Json]) -> Iterable[tuple[str, str]]:
 
 
 def _lines_in(lines: list[str], text: str) -> int:
-    """How many of the first lines follow each other in the text."""
+    """Say how many of the first lines follow each other in the text."""
     at = text.find(" ".join(lines[0].split()))
     for count, line in enumerate(lines):
         words = " ".join(line.split())

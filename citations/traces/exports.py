@@ -24,7 +24,7 @@ Reader = Callable[[Json], Iterator[TraceSpan]]
 
 @lru_cache(1024)
 def _spelled(key: object) -> str:
-    """`traceId`, `Trace ID` and `TRACE_ID` are all `trace_id`."""
+    """Respell a key, so that `traceId`, `Trace ID` and `TRACE_ID` are all `trace_id`."""
     return _WORD_BREAK.sub("_", str(key).strip()).lower()
 
 
@@ -80,7 +80,10 @@ def _span(row: Json, trace_id: Any, span_id: Any, parent: Any, attributes: Json)
 
 
 def _id(given: Any) -> str:
-    """A UUID has the same digits as the trace id that it becomes in OTLP."""
+    """Spell an id as OTLP does.
+
+    A UUID has the same digits as the trace id that it becomes in OTLP.
+    """
     name = label(given).removeprefix("0x")
     if name in ("None", "nan", "null"):
         return ""
@@ -134,7 +137,10 @@ def _of_langfuse(row: Json) -> Json:
 
 
 def _langsmith(row: Json) -> Iterator[TraceSpan]:
-    """A run's own `session_id` is its project, so the session comes from its metadata."""
+    """Read a LangSmith run and its children.
+
+    A run's own `session_id` is its project, so the session comes from its metadata.
+    """
     metadata = mapping(mapping(row.get("extra")).get("metadata")) | mapping(row.get("metadata"))
     attributes = {
         "langsmith.span.kind": row["run_type"],
@@ -156,7 +162,7 @@ def _langsmith(row: Json) -> Iterator[TraceSpan]:
 
 
 def _phoenix(row: Json) -> Iterator[TraceSpan]:
-    """Its API's spans in either form, or the rows of its data frame."""
+    """Read Phoenix's spans in either form of its API, or the rows of its data frame."""
     context = row | mapping(row.get("context")) | under(row, "context.")
     given = loaded(row.get("attributes"))
     if isinstance(given, list):

@@ -21,12 +21,12 @@ _ANSWER_KEYS = ("answer", "final_answer", "response", "reply")
 
 
 def messages_of(value: Any, role: str = "user") -> list[Json]:
-    """Chat messages with a role and text. `role` is that of a text which names none."""
+    """Read chat messages with a role and text. `role` is that of a text which names none."""
     return list(_messages(loaded(value), role))
 
 
 def answer_in(value: Any) -> str:
-    """The text of a call's first reply, without its reasoning and its calls of tools."""
+    """Return the text of a call's first reply, without its reasoning and its calls of tools."""
     if breaks_off(value):
         return ""
     given = loaded(value)
@@ -37,7 +37,7 @@ def answer_in(value: Any) -> str:
 
 
 def plain_answer(output: str) -> str:
-    """A structured output's field for the reader, if it has one."""
+    """Return a structured output's field for the reader, if it has one."""
     given = loaded(output)
     answer = first(given, *_ANSWER_KEYS) if isinstance(given, dict) else None
     return answer if isinstance(answer, str) else output
@@ -77,7 +77,10 @@ def _in_object(value: Json, role: str) -> Iterator[Json]:
 
 
 def _message(value: Json, role: str) -> Iterator[Json]:
-    """A tool's result that came inside another turn becomes a message of its own."""
+    """Read one message.
+
+    A tool's result that came inside another turn becomes a message of its own.
+    """
     body = first(value, "content", "parts", "blocks", "text")
     calls = list(value["tool_calls"]) if isinstance(value.get("tool_calls"), list) else []
     texts = []

@@ -71,7 +71,7 @@ def signal_of(given: Json) -> str:
 
 
 def from_json(given: Any, signal: str) -> Decoded:
-    """Item by item, so that an odd one costs no other."""
+    """Decode OTLP's JSON item by item, so that an odd one costs no other."""
     if not isinstance(given, dict) or signal_of(given) not in ("", signal):
         raise BadBodyError(f"The body is not an OTLP request for {signal}, in JSON.")
     request, rejected = _REQUESTS[signal](), 0
@@ -104,7 +104,9 @@ def _parse(given: Any, message: Message) -> bool:
 
 
 def _with_base64_ids(item: Json) -> Json:
-    """OTLP writes ids in hex, which protobuf's parser would take for base64 without a word."""
+    """Turn an item's ids into base64. OTLP writes ids in hex, which protobuf's parser would take
+    for base64 without a word.
+    """
     ids = {
         key: item[key]
         for key in _IDS

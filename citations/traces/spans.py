@@ -70,7 +70,7 @@ class Step:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Equal for a step that was sent twice."""
+        """Return a key that is equal for a step that was sent twice."""
         if self.kind == Kind.MESSAGE:
             return self.span_id, self.start, self.output, json.dumps(self.prompt)
         return (self.span_id,)
@@ -84,7 +84,7 @@ def as_json(steps: Iterable[Step]) -> list[Json]:
 
 
 def pack(steps: Iterable[Step]) -> tuple[bytes, int]:
-    """Compressed, and the size before that."""
+    """Return the steps compressed, and their size before that."""
     text = json.dumps(as_json(steps), separators=(",", ":")).encode()
     return zlib.compress(text, zlib.Z_BEST_SPEED), len(text)
 

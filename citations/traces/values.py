@@ -17,7 +17,9 @@ _HIDDEN = "__REDACTED__"  # OpenInference writes this where it was told to hide 
 
 
 def loaded(value: Any) -> Any:
-    """The object or list that a string spells, in JSON or as Python prints it; else the value."""
+    """Return the object or list that a string spells, in JSON or as Python prints it; else the
+    value.
+    """
     if not isinstance(value, str):
         return value
     try:
@@ -34,7 +36,7 @@ def loaded(value: Any) -> Any:
 
 
 def breaks_off(value: Any) -> bool:
-    """Whether it starts as JSON does and has no end."""
+    """Say whether it starts as JSON does and has no end."""
     if not isinstance(value, str) or not _LIKE_JSON.match(value):
         return False
     try:
@@ -71,7 +73,9 @@ def under(attributes: Json, prefix: str) -> Json:
 
 
 def indexed(attributes: Json, prefix: str) -> list[Json]:
-    """The items of a list that was flattened to `prefix.0.name`, `prefix.1.name` and so on."""
+    """Return the items of a list that was flattened to `prefix.0.name`, `prefix.1.name` and so
+    on.
+    """
     items: dict[int, Json] = defaultdict(dict)
     for key, value in under(attributes, prefix + ".").items():
         index, _, name = key.partition(".")
@@ -81,7 +85,7 @@ def indexed(attributes: Json, prefix: str) -> list[Json]:
 
 
 def flattened(value: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The reverse, for objects and lists of objects at any depth."""
+    """Flatten objects and lists of objects, at any depth, to keys such as `prefix.0.name`."""
     if isinstance(value, list) and value and isinstance(value[0], dict):
         value = dict(enumerate(value))
     if not isinstance(value, dict) or prefix.endswith("metadata"):
@@ -100,7 +104,7 @@ def strings(value: Any) -> Iterator[str]:
 
 
 def unwrapped(value: Any) -> Any:
-    """An object as LangChain serialises it, without the name of its class."""
+    """Return an object as LangChain serialises it, without the name of its class."""
     if isinstance(value, dict) and "lc" in value and isinstance(value.get("kwargs"), dict):
         path = value.get("id")
         name = str(path[-1]) if isinstance(path, list) and path else ""

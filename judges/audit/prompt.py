@@ -52,7 +52,7 @@ class Brief:
 
     @classmethod
     def of_pair(cls, pair: Pair) -> "Brief":
-        """An answer of one sentence that cites one chunk."""
+        """Return an answer of one sentence that cites one chunk."""
         claim = Claim(pair.claim, (Citation("1"),))
         return cls([claim], [Chunk(pair.passage)], {(0, 0): 0}, answer=f"{pair.claim} [1]")
 

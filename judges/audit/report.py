@@ -84,7 +84,10 @@ SCHEMA = Report.model_json_schema()
 
 
 def read_report(reply: str, citations: Collection[str], claims: Collection[str]) -> Report:
-    """`citations` and `claims` are the ids that the model was given."""
+    """Read and check the model's reply.
+
+    `citations` and `claims` are the ids that the model was given.
+    """
     try:
         data = json.loads(without_fence(without_reasoning(reply) or ""))
     except (ValueError, RecursionError):

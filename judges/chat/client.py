@@ -64,7 +64,10 @@ class Client:
             refused |= {blamed}
 
     def _rejection(self, request: Request, failure: Failure) -> Reply:
-        """An error for this text alone. A fault that every text would meet is raised instead."""
+        """Return an error for this text alone.
+
+        A fault that every text would meet is raised instead.
+        """
         if failure.fault is Fault.UNKNOWN:
             # Only a harmless text can tell: one odd passage must not pause the judge,
             # and one wrong setting must not fill the queue with errors.
@@ -88,7 +91,10 @@ class Client:
 
 
 def _truncation(sent: str, counted: int | None) -> str:
-    """Ollama and others drop what overflows their window, and only the token count shows it."""
+    """Say how the endpoint cut the text, if it did.
+
+    Ollama and others drop what overflows their window, and only the token count shows it.
+    """
     fewest = len(_TOKEN.findall(sent))
     if not counted or fewest < _FITS_ANY_WINDOW or counted >= 0.8 * fewest:
         return ""

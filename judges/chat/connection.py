@@ -33,7 +33,7 @@ LARGEST_BODY_BYTES = 4_000_000
 
 @cache
 def _certificates() -> ssl.SSLContext:
-    """Shared by all judges, since reading them takes a fifth of a second."""
+    """Load the certificates once for all judges, since that takes a fifth of a second."""
     certificates = httpx.create_ssl_context(trust_env=False)
     certificates.load_default_certs()  # For an authority that only this system knows.
     return certificates
@@ -73,7 +73,7 @@ class Connection:
             return result
 
     def _insist(self, body: Json, failure: Failure, started: float) -> Reply | Failure:
-        """Retry with no backoff, since the endpoint is up. Two time-outs are enough."""
+        """Send again with no backoff, since the endpoint is up. Two time-outs are enough."""
         for _ in BACKOFF_SECONDS:
             if not failure.retry or time.monotonic() - started >= 2 * self.settings.timeout:
                 break

@@ -52,7 +52,7 @@ class Failure:
         return self.fault is Fault.UNKNOWN or (self.fault is Fault.KEY and self.is_forbidden)
 
     def names(self, parameter: str) -> bool:
-        """Whether the endpoint blames this parameter of the request."""
+        """Say whether the endpoint blames this parameter of the request."""
         if self.fault not in (Fault.UNKNOWN, Fault.TOO_LONG):
             return False
         blamed = f"{self.parameter} {self.message}"
@@ -60,14 +60,16 @@ class Failure:
 
 
 def error_in(body: Any) -> dict[str, Any]:
-    """The error object of a body, in whichever envelope it came."""
+    """Return the error object of a body, in whichever envelope it came."""
     body = as_object(body[0] if isinstance(body, list) and body else body)
     error = upstream_error(body) or body
     return error if isinstance(error, dict) else {"message": error}
 
 
 def upstream_error(body: dict[str, Any]) -> Any:
-    """A failure that a gateway reports inside a 200, for the whole body or for its choice."""
+    """Return a failure that a gateway reports inside a 200, for the whole body or for its
+    choice.
+    """
     choices = body.get("choices")
     choice = as_object(choices[0]) if isinstance(choices, list) and choices else {}
     unexplained = "The reply ended in an error." if choice.get("finish_reason") == "error" else None
@@ -75,7 +77,10 @@ def upstream_error(body: dict[str, Any]) -> Any:
 
 
 def words_of(error: dict[str, Any]) -> str:
-    """OpenRouter's own message may say nothing, and it passes the provider's on beside it."""
+    """Return all that an error says.
+
+    OpenRouter's own message may say nothing, and it passes the provider's on beside it.
+    """
     raw = as_object(error.get("metadata")).get("raw") or ""
     parts = (error.get("message") or "", raw if isinstance(raw, str) else json.dumps(raw))
     return " ".join(map(str, parts)).strip()
@@ -106,7 +111,7 @@ def classify(status: int, error: dict[str, Any], message: str) -> Fault:
 
 
 def retry_after(headers: httpx.Headers) -> float | None:
-    """The wait in seconds that the endpoint asks for, at most a day."""
+    """Return the wait in seconds that the endpoint asks for, at most a day."""
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         try:
             seconds = float(headers.get(name, "")) / per_second

@@ -21,7 +21,7 @@ class ChatProtocol(Protocol):
     def headers(self, key: str) -> dict[str, str]: ...
 
     def optional(self, request: Request) -> list[str]:
-        """The parameters that `body` can do without, in the order to give them up."""
+        """Return the parameters that `body` can do without, in the order to give them up."""
 
     def body(self, model: str, request: Request, refused: Set[str]) -> Json: ...
 
@@ -137,7 +137,7 @@ def as_object(value: Any) -> Json:
 
 
 def _text(content: Any) -> str:
-    """A string, or the text blocks of a list. Reasoning blocks are never read."""
+    """Return a string, or the text blocks of a list. Reasoning blocks are never read."""
     if isinstance(content, list):
         blocks = map(as_object, content)
         return "".join(_text(block.get("text")) for block in blocks if block.get("type") == "text")

@@ -25,19 +25,21 @@ _FILLER = re.compile(
 
 
 def terms(text: str) -> set[str]:
-    """The stems of the words that carry meaning."""
+    """Return the stems of the words that carry meaning."""
     words = _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFD", text)).lower())
     return {_stem(word) for word in words if not _FILLER.fullmatch(word)}
 
 
 def coverage(claim: str, passage: str) -> float:
-    """The share of the claim's terms that the passage has."""
+    """Return the share of the claim's terms that the passage has."""
     wanted = terms(claim)
     return len(wanted & terms(passage)) / len(wanted) if wanted else 0.0
 
 
 def closest_sentences(claim: str, texts: Sequence[str]) -> str:
-    """The few sentences that between them hold most of the claim's terms, in their own order."""
+    """Return the few sentences that between them hold most of the claim's terms, in their own
+    order.
+    """
     lines = [line for text in texts for line in text.split("\n")]
     found = [part.strip() for line in lines for part in sentencex.segment("en", line)]
     sentences = [sentence for sentence in found if sentence]

@@ -70,5 +70,5 @@ class Plan:
 
 
 def claim_parts(claim: str, model: EntailmentModel) -> list[str]:
-    """The claim, or for one that would leave the passage little room, its parts."""
+    """Return the claim, or for one that would leave the passage little room, its parts."""
     return [part for part in pieces(claim, model.room() // 2, model.count) if part.strip()]

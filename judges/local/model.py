@@ -42,7 +42,7 @@ class EntailmentModel:
         self._loaded: _Loaded | None = None
 
     def room(self) -> int:
-        """How many tokens a claim and a passage may have together."""
+        """Say how many tokens a claim and a passage may have together."""
         with self._lock:
             loaded = self._load()
             positions = getattr(loaded.network.config, "max_position_embeddings", LONGEST_INPUT)
@@ -83,7 +83,10 @@ def batches(lengths: dict[Pair, int]) -> Iterator[list[Pair]]:
 
 
 def has_bf16() -> bool:
-    """Whether the CPU computes in bfloat16 itself. Emulated, it is many times slower than fp32."""
+    """Say whether the CPU computes in bfloat16 itself.
+
+    Emulated, it is many times slower than fp32.
+    """
     import torch
 
     if hasattr(torch.cpu, "get_capabilities"):
@@ -126,7 +129,7 @@ def _load(name: str) -> _Loaded:
 
 
 def _find(name: str) -> tuple[Any, Any]:
-    """A folder, or the copy from an earlier download, or else the model hub's."""
+    """Return a folder, or the copy from an earlier download, or else the model hub's."""
     folder = Path(name).expanduser()
     if folder.is_dir():
         return _open(str(folder), download=False)

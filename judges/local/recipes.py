@@ -32,13 +32,15 @@ class Recipe:
 
 
 def features(evidence: Evidence) -> list[float]:
-    """A constant, the model's leaning, word coverage, and whether a number is missing."""
+    """Return a constant, the model's leaning, word coverage, and whether a number is missing."""
     leaning = (_leaning(evidence.whole) + _leaning(evidence.close)) / 2
     return [1.0, leaning, evidence.coverage, float(bool(evidence.missing_numbers))]
 
 
 def _leaning(reading: Reading) -> float:
-    """Entailment against contradiction. "Neutral" is left out: many sound citations get it."""
+    """Weigh entailment against contradiction. "Neutral" is left out: many sound citations get
+    it.
+    """
     return math.log(max(reading.entailment, 1e-6) / max(reading.contradiction, 1e-6))
 
 

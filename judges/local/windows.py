@@ -10,7 +10,7 @@ _BREAKS = [re.compile(mark) for mark in (r"[.!?]\s+|[。！？\n]", r"[,;:]\s+|[
 
 
 def pieces(text: str, limit: int, count: Count) -> list[str]:
-    """Consecutive pieces of at most `limit` tokens, which join to give the text."""
+    """Cut a text into consecutive pieces of at most `limit` tokens."""
     if len(text) <= 1 or _fits(text, limit, count):
         return [text]
     cut = _cut_near(text, len(text) // 2)
@@ -18,7 +18,9 @@ def pieces(text: str, limit: int, count: Count) -> list[str]:
 
 
 def windows(text: str, limit: int, count: Count) -> list[str]:
-    """Stretches of at most `limit` tokens that overlap, so a fact on a border is whole in one."""
+    """Cut stretches of at most `limit` tokens that overlap, so a fact on a border is whole in
+    one.
+    """
     if _fits(text, limit, count):
         return [text]
     parts = pieces(text, limit // 4, count)

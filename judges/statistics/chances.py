@@ -56,7 +56,7 @@ class Chances:
         return log(usual / (1 - usual)) + learnt + slope * self.place(failure)
 
     def place(self, failure: Failure) -> float:
-        """The score's rank, from -0.5 to 0.5. No score counts as a middling one."""
+        """Return the score's rank, from -0.5 to 0.5. No score counts as a middling one."""
         if (score := failure.score) is None:
             return 0.0
         marks = self.quantiles.get(failure.scorer, [0.0, 1.0])

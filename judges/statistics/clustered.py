@@ -46,7 +46,7 @@ class Sums:
         )
 
     def __add__(self, other: "Sums") -> "Sums":
-        """The two must be about different answers."""
+        """Add two sums, which must be about different answers."""
         return Sums(
             self.answers + other.answers,
             self.n + other.n,
@@ -63,7 +63,7 @@ def add_up(parts: Iterable[Sums]) -> Sums:
 
 
 def clustered(sums: Sums) -> Rate | None:
-    """The weighted rate with its Wilson interval; None when there is nothing to count."""
+    """Return the weighted rate with its Wilson interval; None when there is nothing to count."""
     if not sums.n:
         return None
     share = share_of(sums)
@@ -75,7 +75,7 @@ def share_of(sums: Sums) -> float:
 
 
 def effective_size(sums: Sums) -> float:
-    """How many independent citations would tell as much. Never more than there are."""
+    """Say how many independent citations would tell as much. Never more than there are."""
     share = share_of(sums)
     least = sums.total**2 / sums.total_squared  # Were each answer to pass or fail as a whole.
     if sums.answers < 2 or share in (0.0, 1.0):  # Nothing shows how citations move together.
@@ -88,7 +88,7 @@ def effective_size(sums: Sums) -> float:
 
 
 def squared_residuals(sums: Sums) -> float:
-    """How far the answers' hits are from what the overall rate would give them."""
+    """Say how far the answers' hits are from what the overall rate would give them."""
     share = share_of(sums)
     return max(
         0.0, sums.hits_squared - share * (2 * sums.hits_by_total - share * sums.total_squared)

@@ -80,7 +80,7 @@ def _mean(values: Sequence[float]) -> float | None:
 
 
 def auc(scored: Sequence[tuple[float, bool]]) -> float | None:
-    """The chance that a supported pair outscores an unsupported one. A tie counts half."""
+    """Return the chance that a supported pair outscores an unsupported one. A tie counts half."""
     wins, below = 0.0, 0
     for _, tied in groupby(sorted(scored), key=lambda item: item[0]):
         counts = Counter(supported for _, supported in tied)
@@ -91,7 +91,7 @@ def auc(scored: Sequence[tuple[float, bool]]) -> float | None:
 
 
 def kappa(opinions: Sequence[tuple[Hashable, Hashable]]) -> float | None:
-    """Cohen's. None where both always say one same thing, as chance then explains it all."""
+    """Return Cohen's kappa, or None where both always say one same thing, which chance explains."""
     n = len(opinions)
     first, second = Counter(a for a, _ in opinions), Counter(b for _, b in opinions)
     by_chance = sum(count * second[opinion] for opinion, count in first.items())

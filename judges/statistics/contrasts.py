@@ -47,7 +47,7 @@ class Contrast:
 
     @property
     def sharpness(self) -> float:
-        """High when these failures are common here and hardly occur elsewhere."""
+        """Return a score that is high when these failures are common here and rare elsewhere."""
         lift = self.hits / (self.expected + self.size / self.other_size)
         return lift * self.hits / (self.other_hits + 1)
 
@@ -87,7 +87,7 @@ class Comparison:
         return [v for v, answers in self.answers.items() if v and len(answers) >= LEAST_ANSWERS]
 
     def contrast(self, value: str, among: Collection[str] | None = None) -> Contrast | None:
-        """`among` holds the value and those to compare it with. None when there is no rest."""
+        """Compare one value with the rest of `among`, or return None when there is no rest."""
         sizes, all_sizes = self.traffic.of([value]), self.traffic.of(among)
         hits, all_hits = self.hits.of([value]), self.hits.of(among)
         tables = {
@@ -108,7 +108,7 @@ class Comparison:
 
 
 def clustering(per_answer: Counter[int]) -> float:
-    """How many failures share an answer with a given failure, itself included."""
+    """Say how many failures share an answer with a given failure, itself included."""
     return sum(count**2 for count in per_answer.values()) / max(1, per_answer.total())
 
 

@@ -2,7 +2,7 @@ from math import exp, lgamma, log
 
 
 def surprise(now: int, before: int, exposure_share: float) -> float:
-    """The two-sided chance of a split this uneven, if both periods had the same rate.
+    """Return the two-sided chance of a split this uneven, if both periods had the same rate.
 
     `exposure_share` is the part of all the traffic, or time, that belongs to `now`.
     """

@@ -19,10 +19,11 @@ def with_yes_at(yes: float, thresholds: Thresholds | None) -> Thresholds:
 
 
 def fit_threshold(known: Estimate, labels: Sequence[Label], target: float) -> float:
-    """The most lenient threshold whose false-pass rate has its upper bound within the target.
+    """Return the most lenient threshold whose false-pass rate has its upper bound within the
+    target.
 
-    `known` is the estimate from these labels. Fitting to the rate itself would miss the target
-    half of the time.
+    `known` is the estimate from these labels. Fitting to the rate itself would miss the target half
+    of the time.
     """
     if known.support is None:
         raise TooFewLabelsError("Fitting needs blind labels of both passes and failures.")
@@ -61,7 +62,7 @@ def _unsupported_scores(known: Estimate, labels: Sequence[Label]) -> list[tuple[
 
 
 def _just_above(score: float, labels: Sequence[Label]) -> float:
-    """The shortest number midway between this score and the next that any label has."""
+    """Return the shortest number midway between this score and the next that any label has."""
     higher = (it.score for it in labels if it.score is not None and it.score > score)
     following = min(higher, default=score + 0.002)
     middle = (score + following) / 2

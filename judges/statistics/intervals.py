@@ -14,7 +14,10 @@ class Rate(NamedTuple):
 
 
 def wilson_bounds(share: float, size: float) -> tuple[float, float]:
-    """`size` may be an effective sample size, and so a fraction."""
+    """Return the ends of Wilson's interval.
+
+    `size` may be an effective sample size, and so a fraction.
+    """
     centre = share + Z**2 / (2 * size)
     spread = Z * sqrt(share * (1 - share) / size + Z**2 / (4 * size**2))
     scale = 1 + Z**2 / size

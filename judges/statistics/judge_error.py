@@ -60,7 +60,7 @@ class Estimate:
 
     @property
     def provisional(self) -> bool:
-        """Some verdict that occurs has no blind labels."""
+        """Say whether some verdict that occurs has no blind labels."""
         return any(stratum.weight and not stratum.blind for stratum in self.strata.values())
 
 
@@ -87,7 +87,10 @@ def estimate(traffic: Traffic, labels: Iterable[Label]) -> Estimate:
 
 
 def _by_verdict(labels: Iterable[Label]) -> dict[Support, list[Label]]:
-    """Decisions stand in for a failing verdict until it has blind labels. Never for a pass."""
+    """Group the labels by verdict.
+
+    Decisions stand in for a failing verdict until it has blind labels, but never for a pass.
+    """
     found: dict[tuple[Support, bool], list[Label]] = defaultdict(list)
     for label in labels:
         found[label.verdict, label.blind].append(label)
@@ -115,12 +118,12 @@ def _sums(labels: Sequence[Label]) -> clustered.Sums:
 
 
 def even_size(weights: Sequence[float]) -> float:
-    """How many equal weights would tell as much (Kish)."""
+    """Say how many equal weights would tell as much (Kish)."""
     return sum(weights) ** 2 / sum(weight**2 for weight in weights) if weights else 0.0
 
 
 def traffic_like(labels: Iterable[Label]) -> Traffic:
-    """The traffic as the blind labels show it, for a judge that has seen little else."""
+    """Return the traffic as the blind labels show it, for a judge that has seen little else."""
     blind = [label for label in labels if label.blind]
     counts = {v: sum(it.weight for it in blind if it.verdict == v) for v in USABLE_SUPPORT}
     return Traffic(counts, even_size([label.weight for label in blind]))
@@ -136,7 +139,10 @@ class _Table(NamedTuple):
 
 
 def _table(passing: float, partial: float, s_yes: float, s_partial: float, s_no: float) -> _Table:
-    """`partial` is that verdict's share of the failures; each `s` is a share supported."""
+    """Cross verdicts with the truth.
+
+    `partial` is that verdict's share of the failures; each `s` is a share supported.
+    """
     sound = partial * s_partial + (1 - partial) * s_no
     unsound = partial * (1 - s_partial) + (1 - partial) * (1 - s_no)
     failing = 1 - passing

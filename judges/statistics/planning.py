@@ -21,7 +21,7 @@ def labels_for(rate: float, margin: float = MARGIN) -> int:
 
 
 def audits_needed(known: Estimate, margin: float = MARGIN) -> int | None:
-    """About how many more audits give this margin. None where audits alone cannot."""
+    """Estimate how many more audits give this margin, or return None where audits alone cannot."""
     if not known.strata:
         return None
     if known.false_pass and not known.provisional and _margin(known) <= margin:

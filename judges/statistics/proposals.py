@@ -124,7 +124,10 @@ class _Search:
         return kinds
 
     def _spread(self, traffic: list[Row], field: str) -> Spread:
-        """Most kinds share one list of traffic."""
+        """Return how traffic is spread over a field.
+
+        It is kept, since most kinds share one list.
+        """
         if (id(traffic), field) not in self.spreads:
             self.spreads[id(traffic), field] = Spread(traffic, field)
         return self.spreads[id(traffic), field]
@@ -144,7 +147,10 @@ class _Search:
             yield from self._surfaces_above(kind)
 
     def _surfaces_above(self, kind: _Kind) -> Iterator[Finding]:
-        """A surface where everything fails more often has harder questions, not a fault."""
+        """Find the surfaces where one kind of failure has too large a share.
+
+        A surface where everything fails more often has harder questions, not a fault.
+        """
         mix = Comparison(kind.failures, self._spread(self.failures, "surface"), "surface")
         traffic = self._spread(kind.traffic, "surface")
         for name, contrast in self._values_above(kind.failures, traffic, "surface"):
@@ -177,7 +183,9 @@ class _Search:
         )
 
     def _best_form_of(self, lead: Finding, found: list[Finding]) -> Finding:
-        """Of the findings about the lead's failures, the narrowest that explains nearly most."""
+        """Pick, of the findings about the lead's failures, the narrowest that explains nearly
+        most.
+        """
         conditions = lead.conditions
         rows = [row for row in self.failures if row.has(conditions)]
         sample = rows[:: len(rows) // 200 + 1]

@@ -17,7 +17,7 @@ class Change(NamedTuple):
 
     @property
     def rose(self) -> bool:
-        """Beyond chance."""
+        """Say whether the rate rose by more than chance explains."""
         return self.low > 0
 
     @property
@@ -52,7 +52,7 @@ def has_gone_soft(pass_rate: Change | None, repair_rate: Change | None) -> bool:
 
 
 def both(first: Sums, second: Sums, crossed: Crossed) -> Rate | None:
-    """The rate of passing two gates, where `second` is about what passed the first."""
+    """Return the rate of passing two gates, where `second` is about what passed the first."""
     one, two = clustered(first), clustered(second)
     if not one or not two:
         return one if one and not one.value else None  # Nothing passed, so nothing passed both.
@@ -68,7 +68,10 @@ def both(first: Sums, second: Sums, crossed: Crossed) -> Rate | None:
 
 
 def _correlation(first: Sums, second: Sums, crossed: Crossed) -> float:
-    """An answer that does badly at one gate tends to do badly at the other."""
+    """Measure how far the two gates fail together.
+
+    An answer that does badly at one gate tends to do badly at the other.
+    """
     p, q = share_of(first), share_of(second)
     spread = sqrt(squared_residuals(first) * squared_residuals(second))
     together = crossed.hits_by_hits - q * crossed.hits_by_total

@@ -24,7 +24,10 @@ class Reach:
         self._highest = [*accumulate((lot for _, lot in reversed(ordered)), max, initial=0.0)][::-1]
 
     def since(self, opened_at: datetime) -> float:
-        """The chance that an entry opened then is in the sample. It is, if its lot is no higher."""
+        """Return the chance that an entry opened then is in the sample.
+
+        It is, if its lot is no higher.
+        """
         return self._highest[bisect_left(self._times, opened_at)]
 
 
@@ -45,7 +48,9 @@ class Failures:
 
 
 def estimate(failures: Failures, sample: Sums) -> Rate | None:
-    """`sample` is weighted to the entries that it stands for.
+    """Estimate the repair rate of all failures, read or not.
+
+    `sample` is weighted to the entries that it stands for.
 
     Unread entries that it does not stand for widen the interval by all that they could add.
     """

@@ -108,7 +108,7 @@ def _limit(surfaces: Collection[Surface]) -> str:
 
 @transaction.atomic
 def make_link(purpose: AccessLink.Purpose, user: User | None, actor: User | None = None) -> str:
-    """The path of a new link, which replaces the earlier ones of its kind."""
+    """Return the path of a new link, which replaces the earlier ones of its kind."""
     if actor:
         actor.require(Right.ADMINISTER)
     if purpose == AccessLink.Purpose.SET_PASSWORD:
@@ -157,7 +157,10 @@ def note_sign_in(user: User, address: str | None) -> None:
 
 
 def note_lockout(username: str, address: str | None) -> None:
-    """An unknown name is left out: it may be a password, typed into the wrong field."""
+    """Log that a sign-in was paused.
+
+    An unknown name is left out: it may be a password, typed into the wrong field.
+    """
     if User.objects.filter(username=username).exists():
         _log(f"Paused sign-in as {username} from {address}, after wrong passwords", None)
 
@@ -171,7 +174,7 @@ def add_token(
     intake_only: bool = False,
     surfaces: Collection[Surface] = (),
 ) -> str:
-    """The secret, which is not kept and cannot be shown again."""
+    """Make a token and return its secret, which is not kept and cannot be shown again."""
     if not user.is_active:
         raise RefusedError(f"{user} is disabled, so a token would not work.")
     if intake_only and not user.can(Right.IMPORT):

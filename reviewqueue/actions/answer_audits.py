@@ -24,7 +24,7 @@ State = AnswerAudit.State
 
 
 def owe(standings: Sequence[Standing]) -> None:
-    """Called when answers arrive."""
+    """Queue the answer audits of answers that have just arrived."""
     if answers := [s.answer for s in standings if answer_audits.applies_to(s)]:
         AnswerAudit.objects.bulk_create(
             AnswerAudit(answer=answer, surface_id=answer.surface_id) for answer in answers
@@ -53,7 +53,7 @@ def audit_again(entry: Entry, user: User) -> None:
 
 @transaction.atomic
 def withdraw(answer: Answer) -> None:
-    """The audit was turned off, or the answer erased, while it waited."""
+    """Drop a waiting answer audit, because it was turned off or its answer was erased."""
     locks.lock_requests([answer.request_key])
     if AnswerAudit.objects.filter(pk=answer.pk, state=State.OWED).delete()[0]:
         judging.after_verdicts([standing_of(answer.pk)])
@@ -118,7 +118,7 @@ def _add_findings(standing: Standing, whole: Verdict, brief: Brief, report: Repo
 
 
 def _is_flag(cited: Cited, finding: CitationFinding, threshold: float) -> bool:
-    """What a cut excerpt lacks proves nothing."""
+    """Say whether a finding opens an entry. What a cut excerpt lacks proves nothing."""
     only_lacks = set(finding.faults) <= {"unsupported", "partly_supported"}
     return finding.is_flag(threshold) and not (cited.excerpt_only and only_lacks)
 
@@ -137,7 +137,9 @@ def _verdict(cited: Cited, finding: CitationFinding, judge: str, threshold: floa
 
 
 def _uncited_claim(standing: Standing, brief: Brief, finding: UncitedFinding) -> Cited | None:
-    """None for a statement that is no claim of ours, or only part of a cited one."""
+    """Find the uncited claim of a finding, or None if it is no claim of ours or part of a cited
+    one.
+    """
     if not finding.claim:
         return None
     first = standing.claims[brief.claim_ids[finding.claim]].cited[0]

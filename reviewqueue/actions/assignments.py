@@ -54,7 +54,7 @@ def assign(entries: QuerySet[Entry], asker: User, colleague: User, question: str
 
 @transaction.atomic
 def _announce(asked: Sequence[Comment], asker: User, colleague: User) -> None:
-    """One notice for them all, and a line in the log of each surface."""
+    """Send one notice for all these entries, and add a line to the log of each surface."""
     entries = [comment.entry for comment in asked if comment.entry]
     for surface_id, count in Counter(entry.surface_id for entry in entries).items():
         what = f"entry {entries[0]}" if len(entries) == 1 else f"{count:,} entries"
@@ -67,7 +67,7 @@ def _announce(asked: Sequence[Comment], asker: User, colleague: User) -> None:
 
 @transaction.atomic
 def hand_back(entry: Entry, user: User, note: str = "") -> None:
-    """The assignee, whoever asked, or an owner returns the entry to the queue."""
+    """Return an entry to the queue. Its assignee, whoever asked, or an owner may do so."""
     user.require(Right.DECIDE)
     locks.lock_requests([entry.request_key])
     entry.refresh_from_db()

@@ -29,7 +29,7 @@ _FINDINGS = {Support.PARTIAL: "supports only part of the claim", Support.NO: "do
 
 
 def take_next(surface: Surface, auditor: User) -> Draw | None:
-    """The draw that this person should label now. None when nothing judged is left."""
+    """Return the draw that this person should label now. None when nothing judged is left."""
     auditor.require(Right.DECIDE)
     if draw := blind_audits.held_by(auditor, surface) or _take_free(surface, auditor):
         return draw
@@ -48,7 +48,10 @@ def _take_free(surface: Surface, auditor: User) -> Draw | None:
 
 
 def _draw_more(surface: Surface, version: Version, traffic: Traffic) -> None:
-    """Each draw picks its verdict by chance, so the order says nothing."""
+    """Draw more citations to label.
+
+    Each draw picks its verdict by chance, so the order says nothing.
+    """
     shares = {verdict: share for verdict, share in DRAW_SHARES.items() if traffic.counts[verdict]}
     picked: dict[int, Support] = {}
     while shares and len(picked) < _DRAWN_AT_ONCE:
@@ -77,7 +80,7 @@ def _draw_more(surface: Surface, version: Version, traffic: Traffic) -> None:
 
 
 def _pick(surface: Surface, version: Version, verdict: Support, taken: list[int]) -> int | None:
-    """The first from a random place in the order of lots, going round at the end."""
+    """Pick the first citation from a random place in the order of lots, going round at the end."""
     left = judged_by(surface, version).filter(
         with_verdict(version, verdict),
         ~Exists(Draw.objects.filter(citation=OuterRef("citation"))),

@@ -12,7 +12,10 @@ from reviewqueue.queries.standing import Standing
 
 
 def add_samples(decisions: Sequence[Decision]) -> None:
-    """An accept says the check was too strict; repairing a judge's failure says it was right."""
+    """Make calibration samples of decisions.
+
+    An accept says the check was too strict; repairing a judge's failure says it was right.
+    """
     telling = {decision.entry_id: decision for decision in decisions if _tells(decision)}
     if not telling:
         return

@@ -37,7 +37,7 @@ def lock(cause: Cause, check: Check | None = None) -> None:
 
 @contextmanager
 def relinking(cause: Cause) -> Iterator[None]:
-    """The transaction of a change to what this cause links. Enter it outside any other."""
+    """Run a change to what this cause links in a transaction. Enter it outside any other."""
     with transaction.atomic():
         yield
         owe(cause)
@@ -55,7 +55,7 @@ def catch_up(cause: Cause) -> None:
 
 
 def finish(cause_id: int) -> None:
-    """The job. Entries that were being written during the change have not met it yet."""
+    """Link the entries that were being written during a change, and so have not met it yet."""
     locks.outlast_writers(Surface.objects.values_list("pk", flat=True))
     cause = Cause.objects.get(pk=cause_id)
     if cause.merged_into_id:  # The merge owes a job of its own.
@@ -76,7 +76,10 @@ def _move(cause: Cause, most: int | None) -> None:
 
 
 def _unlocked(ids: Sequence[int]) -> QuerySet[Entry]:
-    """Waiting for a reviewer's row would keep every other row of the step from its reviewer."""
+    """Lock the entries that nobody else has locked.
+
+    Waiting for a reviewer's row would keep every other row of the step from its reviewer.
+    """
     free = Entry.objects.filter(pk__in=ids).select_for_update(skip_locked=True, no_key=True)
     return Entry.objects.filter(pk__in=list(free.values_list("pk", flat=True)))
 

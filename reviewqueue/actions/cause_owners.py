@@ -17,7 +17,7 @@ from reviewqueue.roles import RIGHTS, Right
 
 
 def for_reason(reason: str, surface_ids: Iterable[int]) -> User | None:
-    """The reason's owner if they see these surfaces, or else the first admin."""
+    """Return the reason's owner if they see these surfaces, or else the first admin."""
     owner = reason_owners()[reason]
     return owner if owner and all(map(owner.sees, surface_ids)) else first_admin()
 

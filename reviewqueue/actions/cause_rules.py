@@ -82,7 +82,10 @@ def replace_all(cause: Cause, user: User, wanted: Sequence[Conditions]) -> None:
 def save_rule(
     cause: Cause, user: User, wanted: Conditions, replacing: int | None, check: Check | None = None
 ) -> Rule:
-    """A changed rule keeps its id, so that a colleague's open form can tell that it changed."""
+    """Add or replace a rule.
+
+    A changed rule keeps its id, so that a colleague's open form can tell that it changed.
+    """
     user.require(Right.MANAGE_CAUSES)
     with cause_links.relinking(cause):
         cause_links.lock(cause, check)
@@ -153,7 +156,9 @@ def _remove(rule: Rule, user: User) -> None:
 
 
 def _log(verb: str, rule: Rule, user: User) -> None:
-    """Without the values, which may come from a surface that a reader cannot see."""
+    """Log a change of rules without their values, which may come from a surface that a reader
+    cannot see.
+    """
     fields = ", ".join(Rule.FIELDS[name].lower() for name in rule.conditions)
     summary = f"{verb} a rule on {fields}"
     history.log(Event.Topic.CAUSES, summary, user, surface=rule.surface, cause=rule.cause)

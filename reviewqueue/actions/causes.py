@@ -59,7 +59,10 @@ class Amendment:
 def find_or_open(
     wanted: int | NewCause, reason: str, user: User, surface_ids: Iterable[int] = ()
 ) -> Cause:
-    """The cause that a decision names. A title that a live cause has already joins that one."""
+    """Return the cause that a decision names.
+
+    A title that a live cause has already joins that one.
+    """
     if not isinstance(wanted, NewCause):
         if cause := surviving(user, wanted).first():
             return _joined(cause.pk, user)
@@ -73,7 +76,10 @@ def find_or_open(
 
 
 def _joined(pk: int, user: User) -> Cause:
-    """It stays locked, so that it is neither merged nor withdrawn before the entries are in."""
+    """Return the cause, or the one that it was merged into.
+
+    It stays locked, so that it is neither merged nor withdrawn before the entries are in.
+    """
     cause = Cause.objects.select_for_update(no_key=True).get(pk=pk)
     if cause.merged_into_id:
         return _joined(cause.merged_into_id, user)
@@ -82,7 +88,10 @@ def _joined(pk: int, user: User) -> Cause:
 
 
 def _claim(title: str, user: User) -> list[int]:
-    """The live causes with this title. Nobody else can take it before this transaction ends."""
+    """Return the live causes with this title.
+
+    Nobody else can take it before this transaction ends.
+    """
     locks.lock_title(keys.number(title_key(title)))
     return with_title(user, title)
 
@@ -98,7 +107,7 @@ def open_cause(
     owner: User | None = None,
     rules: Sequence[Conditions] = (),
 ) -> Cause:
-    """`details` has a title, and may have a kind, notes and a ticket_url."""
+    """Open a cause. `details` has a title, and may have a kind, notes and a ticket_url."""
     user.require(Right.MANAGE_CAUSES)
     details = _checked({"title": "", **details})
     reason = next((rule["reason"] for rule in rules if rule.get("reason")), None)
@@ -174,7 +183,10 @@ def edit(cause: Cause, user: User, details: Mapping[str, Any]) -> None:
 
 
 def longest_notes(cause: Cause) -> int:
-    """A merge joins the notes and may add a ticket link, so it brings the room for both."""
+    """Return how long a cause's notes may be.
+
+    A merge joins the notes and may add a ticket link, so it brings the room for both.
+    """
     return LONGEST_NOTES + cause.merged.count() * (LONGEST_NOTES + LONGEST_LINK + len("\n\n" * 2))
 
 
@@ -218,7 +230,10 @@ def set_state(cause: Cause, user: User, state: str) -> None:
 def mark_fixed(
     cause: Cause, user: User, fix: FixDetails | None = None, check: Check | None = None
 ) -> None:
-    """The cause regresses at once if answers given since the fix already say so."""
+    """Mark a cause as fixed.
+
+    The cause regresses at once if answers given since the fix already say so.
+    """
     user.require(Right.MANAGE_CAUSES)
     with cause_links.relinking(cause):
         cause_links.lock(cause, check)
@@ -226,7 +241,10 @@ def mark_fixed(
 
 
 def _amended_fix(cause: Cause, sent: Mapping[str, Any]) -> FixDetails:
-    """What is not sent stays as it was, while the cause is fixed already."""
+    """Build a fix from what was sent.
+
+    For a cause that is fixed already, the rest stays as it was.
+    """
     fix = FixDetails()
     if cause.state == Cause.State.FIXED:
         fix = replace(fix, at=cause.fixed_at, version=cause.fixed_version)
@@ -272,14 +290,20 @@ def _refuse_if_unsound(fix: FixDetails, now: datetime) -> None:
 
 
 def _forget_versions(cause: Cause) -> None:
-    """A cause that came back is no longer about the version it began in."""
+    """Take the assembly version out of a cause's rules.
+
+    A cause that came back is no longer about the version it began in.
+    """
     for rule in rules_of(cause):
         if rule.columns != rule.columns_after_fix:
             Rule.objects.filter(pk=rule.pk).update(assembly_version="")
 
 
 def merge(cause: Cause, into: Cause, user: User) -> None:
-    """`into` gains the entries, rules and notes, and keeps its own owner, state and fix."""
+    """Merge one cause into another.
+
+    `into` gains the entries, rules and notes, and keeps its own owner, state and fix.
+    """
     user.require(Right.MANAGE_CAUSES)
     if cause.pk == into.pk:
         raise RefusedError("Choose another cause to merge this one into.")

@@ -111,7 +111,7 @@ def _read_into(pair_set: PairSet, rows: Iterable[Labelled | BadRow]) -> Imported
 def _good_rows(
     rows: Iterable[Labelled | BadRow], is_random: bool, result: Imported
 ) -> Iterator[Labelled]:
-    """The others are noted in `result`."""
+    """Yield the rows that can be stored, and note the others in `result`."""
     try:
         for row in rows:
             if isinstance(row, Labelled) and row.source and is_random:
@@ -157,7 +157,10 @@ def _store(pair_set: PairSet, batch: Mapping[str, Pair], labels: Mapping[str, _L
 def _relabel(
     pair_set: PairSet, labels: Mapping[str, _Label], added: set[str]
 ) -> Counter[tuple[str, str]]:
-    """Once the whole file is read, since a later row may outrank an earlier one."""
+    """Correct stored labels.
+
+    Call once the whole file is read, since a later row may outrank an earlier one.
+    """
     corrected: Counter[tuple[str, str]] = Counter()
     to_change = defaultdict(list)
     for pk, key, *columns in pair_set.samples.values_list("pk", "pair_key", *_Label._fields):

@@ -31,7 +31,7 @@ class Packed(NamedTuple):
 
 
 def store(texts: Iterable[SurfaceText]) -> dict[SurfaceText, int | None]:
-    """The content id of each text. Empty text has none."""
+    """Return the content id of each text. Empty text has none."""
     unique = set(texts)
     ids = store_packed({text: Packed.of(text[1]) for text in unique if text[1]})
     return {text: ids.get(text) for text in unique}

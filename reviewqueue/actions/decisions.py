@@ -40,7 +40,10 @@ _LATEST_DECISION = Subquery(
 
 @transaction.atomic
 def decide(entry: Entry, reviewer: User, choice: Choice) -> Decision:
-    """Sent twice, the same choice decides once and returns the same decision."""
+    """Accept, repair or escalate an entry.
+
+    Sent twice, the same choice decides once and returns the same decision.
+    """
     reviewer.require(Right.DECIDE)
     locks.lock_requests([entry.request_key])
     entry, on_claim = with_claim(entry.pk, entry.request_key)

@@ -64,14 +64,14 @@ def wake(endpoints: Iterable[Endpoint]) -> None:
 
 
 def absorb_jobs(endpoint_id: int) -> None:
-    """The running job will see all that the endpoint's waiting jobs were made for."""
+    """Delete the endpoint's waiting jobs. The running one will see all that they were made for."""
     waiting = Job.objects.filter(lane=Job.Lane.OUTBOUND, due_at__isnull=False, lease=None)
     waiting.filter(kind="deliver", arguments={"endpoint_id": endpoint_id}).delete()
 
 
 @contextmanager
 def turn_at(endpoint_id: int) -> Iterator[bool]:
-    """Whether this worker has the endpoint to itself."""
+    """Say whether this worker has the endpoint to itself."""
     endpoint, now = Endpoint.objects.filter(pk=endpoint_id), timezone.now()
     is_ours = bool(endpoint.filter(busy_until__lte=now).update(busy_until=now + _BUSY_FOR))
     try:
@@ -100,7 +100,10 @@ def gather(first: Delivery, endpoint: Endpoint) -> None:
 
 @transaction.atomic
 def note_attempt(delivery: Delivery, endpoint: Endpoint, reply: Reply) -> None:
-    """A failure also rests the endpoint, so that a dead one is not tried once per delivery."""
+    """Record an attempt to deliver.
+
+    A failure also rests the endpoint, so that a dead one is not tried once per delivery.
+    """
     now = timezone.now()
     failures = 0 if reply.is_success else endpoint.failures + 1
     rest = min(2 ** min(failures, 20) - 1, LONGEST_REST_SECONDS)

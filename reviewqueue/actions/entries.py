@@ -116,7 +116,10 @@ def supersede(entries: Sequence[Entry]) -> None:
 
 
 def close_erased(entries: QuerySet[Entry]) -> None:
-    """Nobody can decide what nobody can read. They were failures, so they still count as such."""
+    """Close the undecided entries whose text was erased.
+
+    They were failures, so they still count as such.
+    """
     entries.filter(state__in=Entry.UNDECIDED, answer__erased_at__isnull=False).update(
         state=Entry.State.ERASED,
         closed_at=timezone.now(),
@@ -127,7 +130,7 @@ def close_erased(entries: QuerySet[Entry]) -> None:
 
 
 def draft(standing: Standing, cited: Cited | None, reason: str) -> Entry:
-    """An entry to pass to `add`. With no `cited` it is about the whole answer."""
+    """Return an entry to pass to `add`. With no `cited` it is about the whole answer."""
     answer = standing.answer
     suspect, suspect_detail = suspects.from_reason(reason)
     entry = unsaved(

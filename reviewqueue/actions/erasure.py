@@ -55,7 +55,10 @@ _LOG_PATIENCE_MS = 100  # Every writer waits for as long as emptying the log doe
 
 
 def erase(copies: Copies, admin: User | None) -> None:
-    """`admin` is None on the command line. Erasing again takes the notes written since."""
+    """Erase a request's text wherever it was found.
+
+    `admin` is None on the command line. Erasing again takes the notes written since.
+    """
     if admin:
         admin.require(Right.ADMINISTER)
     for stray in copies.strays:
@@ -83,13 +86,18 @@ def erase(copies: Copies, admin: User | None) -> None:
 
 
 def empty_write_ahead_log() -> None:
-    """SQLite keeps the earlier versions of pages there, text and all."""
+    """Empty SQLite's log, now or in a job, since it keeps earlier versions of pages with their
+    text.
+    """
     if not try_emptying_log() and not Job.objects.filter(kind=LOG_JOB, lease=None).exists():
         jobs.enqueue(LOG_JOB, Job.Lane.INTAKE, {})
 
 
 def try_emptying_log() -> bool:
-    """False while a long read, such as a backup, still needs the earlier pages."""
+    """Try to empty SQLite's log.
+
+    Return False while a long read, such as a backup, still needs it.
+    """
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return True
     with connection.cursor() as cursor:
@@ -134,7 +142,10 @@ def _forget_feedback(answers: QuerySet[Answer]) -> None:
 
 
 def _forget_examples(answers: QuerySet[Answer]) -> None:
-    """An upload's result quotes answers that seem to be misread."""
+    """Remove erased answers from the examples of uploads.
+
+    An upload's result quotes answers that seem to be misread.
+    """
     request_ids = defaultdict(set)
     for surface, request_id in answers.values_list("surface__name", "request_id"):
         request_ids[surface].add(request_id)

@@ -67,7 +67,9 @@ def write(
     now: datetime,
     complained_of: Collection[int],
 ) -> list[Standing]:
-    """`related` are the stored entries that bear on these records.
+    """Store checked records, and return where each stands.
+
+    `related` are the stored entries that bear on these records.
 
     `complained_of` has the keys of the requests whose users gave a thumbs down.
     """

@@ -9,7 +9,10 @@ from reviewqueue.roles import Right
 
 
 def export(what: str, file_format: str, user: User | None) -> Iterator[bytes]:
-    """The file, in pieces. Evidence leaves here in bulk, so it is logged before the first byte."""
+    """Return the file, in pieces.
+
+    Evidence leaves here in bulk, so it is logged before the first byte.
+    """
     if user:
         user.require(Right.EXPORT)
     history.log(Event.Topic.EXPORTS, f"Exported {what} as {file_format}", user)

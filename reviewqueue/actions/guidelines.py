@@ -22,7 +22,7 @@ LONGEST_TITLE, LONGEST_MEANING = 100, 500
 
 
 def lock(reason: str) -> None:
-    """There may be no row yet to lock."""
+    """Lock a reason's guideline, which may have no row yet."""
     locks.lock_title(keys.number("guideline", reason))
 
 

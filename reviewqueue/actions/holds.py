@@ -33,7 +33,10 @@ def take_next(reviewer: User, wanted: EntryFilter, order: str = Order.OLDEST) ->
 
 @transaction.atomic
 def _take_without_waiting(turn: Turn) -> Entry | None:
-    """Reviewers who ask at the same moment each get another entry, and need no second try."""
+    """Reserve a free entry, passing over those that are locked.
+
+    Reviewers who ask at the same moment each get another entry, and need no second try.
+    """
     first = turn.first(lock=True)
     if first and locks.try_request(first[1]):  # Waiting with a row locked could deadlock.
         return _hold_locked(*first, turn.reviewer, turn.order)
@@ -55,7 +58,7 @@ def _hold(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None
 
 
 def _hold_locked(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None:
-    """The claim's other entries are held with it, so that they come next."""
+    """Reserve an entry with the other entries of its claim, so that they come next."""
     entry, on_claim = with_claim(pk, request_key)
     if not entry.is_open or any(other.is_held_against(reviewer) for other in on_claim):
         return None

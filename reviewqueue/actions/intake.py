@@ -139,7 +139,9 @@ def check_into(batch: Batch, item: Read | Refusal, columns: Mapping[str, str]) -
 
 
 def _own_reading(read: Read, columns: Mapping[str, str]) -> records.Reading:
-    """The settings that the record itself gave, which no change of its surface would reach."""
+    """Return the settings that the record itself gave, which no change of its surface would
+    reach.
+    """
     if read.answer.reading == _UNSET:
         return read.answer.reading
     return read_settings(sort_fields(read.raw, columns)[0])
@@ -162,7 +164,10 @@ def store(batch: Batch, user: User | None) -> Tally:
 def _arrivals(
     batch: Batch, surfaces: dict[str, Surface], user: User | None
 ) -> list[Arrival | None]:
-    """One for each item that may be stored. An earlier version may have taken a refused one."""
+    """Return an arrival for each item that may be stored.
+
+    An earlier version may have taken a refused one.
+    """
     found = [item.formerly if isinstance(item, Refusal) else item[0].answer for item in batch.items]
     if others := {record.surface for record in found if record} - surfaces.keys():
         seen = {name: one for name, one in by_name(others).items() if not user or user.sees(one.pk)}
@@ -174,10 +179,7 @@ def _arrivals(
 
 
 def _surfaces(names: set[str], user: User | None) -> dict[str, Surface]:
-    """Those of the named surfaces that this user may send to, each locked for intake.
-
-    New ones are made on first use.
-    """
+    """Lock for intake the named surfaces that this user may send to, and make any new ones."""
     surfaces = by_name(names)
     if user and user.surface_ids is not None:
         surfaces = {name: surface for name, surface in surfaces.items() if user.sees(surface.pk)}

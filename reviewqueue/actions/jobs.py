@@ -61,7 +61,10 @@ def finish(job: Job) -> None:
 
 
 def postpone(job: Job, seconds: float | None) -> None:
-    """Waiting is no failure. With no `seconds` the job is parked until it is released."""
+    """Put a job off without counting an attempt.
+
+    With no `seconds` it is parked until it is released.
+    """
     _leased(job).update(lease=None, due_at=_after(seconds), attempts=F("attempts") - 1)
 
 

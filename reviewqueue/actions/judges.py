@@ -76,7 +76,10 @@ def resume_all() -> None:
 
 @transaction.atomic
 def ask_for_test(name: str, admin: User) -> None:
-    """The test is a job, because the workers hold the keys and the model. A pass resumes it."""
+    """Have a judge tested, and resumed if it passes.
+
+    The test is a job, because the workers hold the keys and the model.
+    """
     admin.require(Right.ADMINISTER)
     JudgeState.objects.update_or_create(
         name=name, defaults={"test_asked_at": timezone.now(), "test_result": None}

@@ -118,7 +118,7 @@ def keep_judgements(
 
 @transaction.atomic
 def add_verdicts(seen: Standing, judge: str, found: Found) -> None:
-    """`seen` is the answer as it stood when the judge was asked."""
+    """Store a judge's verdicts. `seen` is the answer as it stood when the judge was asked."""
     locks.lock_requests([seen.answer.request_key])
     before = {verdict.pk for verdict in seen.verdicts}
     standing = standing_of(seen.answer.pk)
@@ -167,7 +167,10 @@ def needs_suspect(entry: Entry) -> bool:
 
 @transaction.atomic
 def add_suspect(entry: Entry, suspicion: suspects.Suspicion, none_supports: bool) -> None:
-    """`none_supports` says that every retrieved chunk was judged, and none is enough."""
+    """Store an entry's suspect.
+
+    `none_supports` says that every retrieved chunk was judged, and none is enough.
+    """
     locks.lock_requests([entry.request_key])
     unchanged = Entry.objects.filter(
         pk=entry.pk, reason=entry.reason, suspect="", answer__erased_at=None

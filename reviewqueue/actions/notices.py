@@ -30,7 +30,7 @@ def tell(notice: Notice) -> None:
 
 @transaction.atomic
 def mark_read(user: User, *, up_to: int | None = None, cause: Cause | None = None) -> None:
-    """`up_to` is the newest notice that they were shown."""
+    """Mark notices as read. `up_to` is the newest notice that they were shown."""
     unread = Notice.objects.unread().filter(user=user)
     if up_to is not None:
         unread = unread.filter(pk__lte=up_to)

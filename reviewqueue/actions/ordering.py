@@ -111,7 +111,10 @@ def _changes(ids: Sequence[int], learnt: Chances) -> list[tuple[float, int]]:
 
 
 def _rewrite(changes: Sequence[tuple[float, int]]) -> None:
-    """An entry that a reviewer has locked is on its way out, and is not waited for."""
+    """Store new expected faults.
+
+    An entry that a reviewer has locked is on its way out, and is not waited for.
+    """
     listed = Entry.objects.filter(pk__in=[pk for _, pk in changes])
     free = set(listed.select_for_update(skip_locked=True, no_key=True).values_list("pk", flat=True))
     with connection.cursor() as cursor:

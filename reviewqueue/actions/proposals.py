@@ -29,7 +29,7 @@ def escalate(user: User, key: str, up_to: int | None = None) -> tuple[Cause, bul
 
 
 def _rules(proposal: Proposal, user: User) -> list[dict[str, str]]:
-    """A limited user's rule stays on their own surfaces."""
+    """Build a proposal's rules. A limited user's rule stays on their own surfaces."""
     if user.surface_ids is None or "surface" in proposal.conditions:
         return [proposal.conditions]
     names = proposal.entries.values_list("surface__name", flat=True).distinct()

@@ -11,7 +11,10 @@ from reviewqueue.models import Receipt
 
 @transaction.atomic
 def take(key: str) -> tuple[Receipt, bool]:
-    """The receipt, and whether it is new. Each lasts as long as the sign-in that sent it can."""
+    """Return the receipt, and whether it is new.
+
+    Each lasts as long as the sign-in that sent it can.
+    """
     oldest = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
     Receipt.objects.filter(created_at__lt=oldest).delete()
     return Receipt.objects.get_or_create(key=key)

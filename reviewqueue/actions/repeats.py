@@ -47,7 +47,10 @@ def _copy(made: Decision, rows: Sequence[tuple[int, int]], state: str, choice: C
 
 
 def _fields(made: Decision, entries: Sequence[Entry]) -> dict[int, dict[str, Any]]:
-    """An answer that did not retrieve the replacing chunk gets its text as a pasted passage."""
+    """Return the fields of each repeat's decision.
+
+    An answer that did not retrieve the replacing chunk gets its text as a pasted passage.
+    """
     copied = ("new_claim", "new_passage_id", "new_source", "recheck", "overruled")
     shared = {"repeat_of": made, **{name: getattr(made, name) for name in copied}}
     if not (chunk := made.new_chunk):

@@ -21,7 +21,10 @@ FirstVerdicts = dict[Cited, Verdict]
 
 
 def recount(standings: Sequence[Standing]) -> None:
-    """Called whenever answers arrive or gain verdicts. Failure records have no tally."""
+    """Write the tallies of answers that have arrived or gained verdicts.
+
+    Failure records have none.
+    """
     logged = {s: _first_verdicts(s) for s in standings if not s.answer.is_failure}
     if not logged:
         return
@@ -36,7 +39,10 @@ def recount(standings: Sequence[Standing]) -> None:
 
 
 def withdraw(undone: Sequence[Decision]) -> None:
-    """Undoing the accept of a provenance failure takes back the support check that it let run."""
+    """Count answers again after an undo.
+
+    Undoing the accept of a provenance failure takes back the support check that it let run.
+    """
     overruled = [
         decision.entry_id
         for decision in undone
@@ -55,7 +61,9 @@ def rebuild() -> Iterator[int]:
 
 
 def _first_verdicts(standing: Standing) -> FirstVerdicts:
-    """Outside the sample only failures get judged, on request, and would bias the rate.
+    """Find each citation's first verdict, where it counts in the rates.
+
+    Outside the sample only failures get judged, on request, and would bias the rate.
 
     So would cut excerpts, which can pass and cannot fail.
     """
@@ -68,7 +76,7 @@ def _first_verdicts(standing: Standing) -> FirstVerdicts:
 
 
 def _tally(standing: Standing, first: FirstVerdicts, versions: dict[int, int]) -> AnswerTally:
-    """`versions` has the judge version of each judgement."""
+    """Count one answer. `versions` has the judge version of each judgement."""
     judges = [versions[v.judgement_id] for v in first.values() if v.judgement_id]
     answer = standing.answer
     passed = {c for c, v in first.items() if v.result == Support.YES and not c.missing_numbers}
@@ -111,7 +119,9 @@ def _tally(standing: Standing, first: FirstVerdicts, versions: dict[int, int]) -
 
 
 def _check_seconds(answer: Answer, citations: Sequence[Cited]) -> float | None:
-    """From arrival until the judge had replied once on every citation that was owed then."""
+    """Measure the time from arrival until the judge had replied once on every citation owed
+    then.
+    """
     owed = [cited for cited in citations if cited.provenance != Provenance.FAIL]
     if not answer.sampled or any(cited.support == Support.PENDING for cited in owed):
         return None

@@ -29,7 +29,7 @@ def follow(decision: Decision) -> None:
 
 @transaction.atomic
 def ask(decision: Decision, reviewer: User) -> SecondLook:
-    """Asking again gives the one that is under way."""
+    """Ask for a second look at a decision. Asking again gives the one that is under way."""
     decision = _questionable(decision, reviewer)
     if under_way := decision.second_looks.filter(state__in=SecondLook.UNFINISHED).first():
         under_way.barred.add(reviewer)
@@ -42,7 +42,10 @@ def ask(decision: Decision, reviewer: User) -> SecondLook:
 
 @transaction.atomic
 def dispute(decision: Decision, reviewer: User, note: str) -> SecondLook:
-    """The reviewer has seen the decision, so their opinion goes straight to an owner."""
+    """Dispute a decision.
+
+    The reviewer has seen the decision, so their opinion goes straight to an owner.
+    """
     decision = _questionable(decision, reviewer)
     if decision.reviewer_id == reviewer.pk:
         raise RefusedError("That decision is your own. Undo it, or ask for a second look.")
@@ -61,7 +64,7 @@ def dispute(decision: Decision, reviewer: User, note: str) -> SecondLook:
 
 
 def _questionable(decision: Decision, reviewer: User) -> Decision:
-    """The decision that a second look would be about: for a repeat's copy, the original."""
+    """Return the decision that a second look would be about: for a repeat's copy, the original."""
     reviewer.require(Right.DECIDE)
     decision = decision.repeat_of or decision
     locks.lock_requests([decision.entry.request_key])
@@ -116,14 +119,20 @@ def give_opinion(look: SecondLook, reviewer: User, outcome: str | None, note: st
 
 
 def _let_go(look: SecondLook) -> None:
-    """Its reviewer can see the decision from now on, so it never goes to them again."""
+    """Release a second look.
+
+    Its reviewer can see the decision from now on, so it never goes to them again.
+    """
     if look.reviewer_id and look.state == State.WAITING:
         look.barred.add(look.reviewer_id)
         User.objects.filter(pk=look.reviewer_id).update(blind_to=None)
 
 
 def _note_opinion(look: SecondLook, reviewer: User, outcome: str, note: str) -> None:
-    """A repair and an escalation agree: both say that the failure is real."""
+    """Record a second opinion.
+
+    A repair and an escalation agree: both say that the failure is real.
+    """
     agrees = (outcome == Outcome.ACCEPT) == (look.decision.outcome == Outcome.ACCEPT)
     look.state = State.AGREED if agrees else State.DIFFERS
     look.reviewer, look.outcome, look.note, look.looked_at = reviewer, outcome, note, timezone.now()

@@ -81,7 +81,7 @@ def _bring_back(entries: QuerySet[Entry]) -> int:
 def _in_steps(
     entries: QuerySet[Entry], change: Callable[[QuerySet[Entry]], int], did: str, actor: User | None
 ) -> int:
-    """Each surface gets a line in the audit log."""
+    """Change entries in short transactions, and give each surface a line in the audit log."""
 
     def step(rows: Sequence[tuple[int, int]]) -> int:
         locks.lock_requests(request_key for _, request_key in rows)

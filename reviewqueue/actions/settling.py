@@ -24,7 +24,9 @@ def rulings_for(look: SecondLook) -> list[str]:
 
 @transaction.atomic
 def settle(look: SecondLook, owner: User, ruling: str, note: str = "") -> None:
-    """Overturning undoes the first decision and makes the owner's in its place.
+    """Settle a second look that differs.
+
+    Overturning undoes the first decision and makes the owner's in its place.
 
     So the sample and the answer follow, and rates still count one decision.
     """

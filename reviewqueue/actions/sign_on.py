@@ -24,7 +24,7 @@ _LONGEST_NAME = 100
 
 
 def sign_in(person: Person, address: str | None) -> User:
-    """The person's account, made or changed to fit their groups. Every outcome is logged."""
+    """Return the person's account, made or changed to fit their groups. Every outcome is logged."""
     with transaction.atomic():
         locks.lock_title(keys.number(person.subject))  # Two tabs must not make two accounts.
         identity = _identities().filter(subject=person.subject).select_related("user").first()
@@ -57,7 +57,9 @@ def _identities() -> QuerySet[Identity]:
 
 
 def _access(groups: Collection[str]) -> tuple[str, list[Surface]] | None:
-    """The strongest role that the groups give, on the surfaces of the groups that give it."""
+    """Return the strongest role that the groups give, on the surfaces of the groups that give
+    it.
+    """
     found = [
         row for row in GroupMapping.objects.prefetch_related("surfaces") if row.group in groups
     ]
@@ -101,7 +103,10 @@ def _usable(email: str) -> str:
 
 
 def _free_name(wanted: str) -> str:
-    """A name that is taken gets a number. It never leads to the account that has it."""
+    """Find a free user name.
+
+    A name that is taken gets a number. It never leads to the account that has it.
+    """
     plain = re.sub(r"[^\w.+-]+", "-", User.normalize_username(wanted).partition("@")[0])
     name = plain.strip(".-")[:_LONGEST_NAME] or "user"
     names = (f"{name}-{number}" if number > 1 else name for number in count(1))

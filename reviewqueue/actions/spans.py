@@ -120,7 +120,10 @@ def _forbidden(trace: Trace) -> str:
 
 
 def _close_if_kept(trace: Trace | None, why: str) -> None:
-    """Its earlier spans named no surface, and would be read as those of the token's own."""
+    """Close a waiting trace as refused.
+
+    Its earlier spans named no surface, and would be read as those of the token's own.
+    """
     if trace and trace.state == Trace.State.WAITING:
         Trace.objects.filter(pk=trace.pk).update(
             state=Trace.State.UNANSWERED, cause=NoAnswer.REFUSED, detail=why, due_at=None

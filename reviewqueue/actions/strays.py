@@ -34,7 +34,10 @@ def _blank_refusals(ids: Sequence[int]) -> None:
 
 
 def _rewrite(upload: Upload, unwanted: set[int]) -> None:
-    """The other rows are kept as JSON Lines, under the same headers."""
+    """Remove rows from a waiting upload.
+
+    The other rows are kept as JSON Lines, under the same headers.
+    """
     with TemporaryFile() as kept:
         try:
             for row, item in enumerate(rows_of(upload)):

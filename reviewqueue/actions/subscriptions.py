@@ -15,7 +15,10 @@ JOB = "weekly_mail"
 
 @transaction.atomic
 def subscribe(user: User, address: str) -> Subscription:
-    """Last week's report goes out at once, which shows that the address works."""
+    """Subscribe an address to the weekly report.
+
+    Last week's report goes out at once, which shows that the address works.
+    """
     user.require(Right.READ)
     if not settings.EMAIL_HOST:
         raise RefusedError("No mail server is set. An admin can set REVIEWQUEUE_EMAIL_HOST.")

@@ -14,7 +14,7 @@ from reviewqueue.roles import Right
 
 
 def free_name(typed: str, for_surface: Surface | None = None) -> str:
-    """The name, unless another surface has or had it, in any letter case."""
+    """Return the name, unless another surface has or had it, in any letter case."""
     name = typed.strip()
     if not 0 < len(name) <= LONGEST_SURFACE:
         raise RefusedError(f"A surface needs a name of at most {LONGEST_SURFACE} characters.")
@@ -37,7 +37,7 @@ def add(name: str, admin: User) -> Surface:
 
 @transaction.atomic
 def rename(surface: Surface, name: str, admin: User) -> list[Change]:
-    """The old name goes on working wherever a surface can be named."""
+    """Rename a surface. The old name goes on working wherever a surface can be named."""
     admin.require(Right.ADMINISTER)
     _lock(surface)
     if name.strip() == surface.name:
@@ -52,7 +52,9 @@ def rename(surface: Surface, name: str, admin: User) -> list[Change]:
 
 @transaction.atomic
 def remove(surface: Surface, admin: User) -> None:
-    """Frees its names, so a later record that gives one of them makes a new surface."""
+    """Remove a surface and free its names, so that a later record with one of them makes a new
+    one.
+    """
     admin.require(Right.ADMINISTER)
     _lock(surface)
     refuse_if_needed(surface)
@@ -71,7 +73,9 @@ def refuse_if_needed(surface: Surface) -> None:
 
 
 def _lock(surface: Surface) -> None:
-    """No record arrives meanwhile, and what a colleague did just before is seen."""
+    """Lock and reload a surface, so that no record arrives meanwhile and a colleague's change is
+    seen.
+    """
     locks.lock_intake([surface.pk])
     surface.refresh_from_db()
     if surface.removed_at:

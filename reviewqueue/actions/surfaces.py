@@ -17,7 +17,7 @@ from reviewqueue.roles import Right
 
 
 def ensure(name: str) -> Surface:
-    """The surface that has or had this name, made if need be."""
+    """Return the surface that has or had this name, made if need be."""
     if surface := Surface.objects.named(name.strip()).first():
         return surface
     return Surface.objects.get_or_create(name=surface_names.free_name(name))[0]

@@ -69,7 +69,7 @@ def roll_back(
     judge_again: bool = True,
     override_reason: str = "",
 ) -> None:
-    """The threshold before it is in force again. If that is lower, it must pass the guard too."""
+    """Put the earlier threshold in force again. If that is lower, it must pass the guard too."""
     admin.require(Right.ADMINISTER)
     AppliedThreshold.objects.filter(pk=applied_id).select_for_update().first()
     rollback = rollback_of(surface, applied_id)

@@ -65,7 +65,10 @@ def _read(trace: Trace, parts: list[bytes], options: Options) -> _Read:
 
 @transaction.atomic
 def _store(reads: list[_Read]) -> None:
-    """A trace that gained a span meanwhile is left to the job that came with it."""
+    """Store the answers of traces.
+
+    A trace that gained a span meanwhile is left to the job that came with it.
+    """
     locked = Trace.objects.filter(pk__in=[read.trace.pk for read in reads]).order_by("pk")
     as_now = set(locked.select_for_update().values_list("pk", "spans", "due_at"))
     reads = [it for it in reads if (it.trace.pk, it.trace.spans, it.trace.due_at) in as_now]

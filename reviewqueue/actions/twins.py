@@ -9,7 +9,7 @@ from reviewqueue.queries.standing import Cited, Standing, standings_of
 
 
 def mixed_requests(new: Sequence[Standing], stored: set[int], logged: set[int]) -> set[int]:
-    """The requests that have both kinds of record, with the `new` ones.
+    """Return the requests that have both kinds of record, with the `new` ones.
 
     `stored` are those that had any record before, and `logged` those that had a logged answer.
     """

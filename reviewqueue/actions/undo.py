@@ -25,7 +25,7 @@ _IDS_AT_ONCE = 5_000
 
 
 def undo(decision: Decision, user: User, most: int | None = None) -> list[Decision]:
-    """The reversals: one, or one for each repeat or each part of a bulk decision.
+    """Return the reversals: one, or one for each repeat or each part of a bulk decision.
 
     With `most`, only that many of the newest parts. Pages offer Undo while the first one stands.
     """
@@ -50,7 +50,7 @@ def undo(decision: Decision, user: User, most: int | None = None) -> list[Decisi
 
 
 def _remembered(decision_ids: Sequence[int]) -> list[tuple[int, int]]:
-    """The ids and request keys of the entries that closed by themselves on these accepts."""
+    """Return the ids and request keys of the entries that closed by themselves on these accepts."""
     found: list[tuple[int, int]] = []
     for start in range(0, len(decision_ids), _IDS_AT_ONCE):
         accepted = Entry.objects.filter(
@@ -61,7 +61,7 @@ def _remembered(decision_ids: Sequence[int]) -> list[tuple[int, int]]:
 
 
 def _forget(step: Sequence[tuple[int, int]]) -> None:
-    """There may be very many, so they reopen in steps before the accept itself is undone."""
+    """Reopen one step of the entries that closed on a remembered accept, before it is undone."""
     locks.lock_requests(request_key for _, request_key in step)
     accepted = Entry.objects.filter(pk__in=[pk for pk, _ in step], state=Entry.State.ACCEPTED)
     reopen(list(accepted))
@@ -123,7 +123,7 @@ def reopen(closed: Sequence[Entry]) -> None:
 
 
 def _put_back(closed: Sequence[Entry]) -> None:
-    """Each returns to where it was: in the queue, or set aside."""
+    """Return each entry to where it was: in the queue, or set aside."""
     ids = [entry.pk for entry in closed]
     # A citation has one undecided entry, and the reopened one is it.
     rivals = Entry.objects.filter(citation__in=[entry.citation_id for entry in closed])
@@ -146,7 +146,10 @@ def _follow_reopening(closed: Sequence[Entry]) -> None:
 
 
 def _restore_remaining(entry_ids: list[int]) -> None:
-    """An entry that was escalated and then repaired has two decisions, and one still stands."""
+    """Restore the decisions that an undo leaves.
+
+    An entry that was escalated and then repaired has two decisions, and one still stands.
+    """
     for decision in Decision.objects.filter(entry__in=entry_ids).standing().order_by("pk"):
         entry = Entry.objects.filter(pk=decision.entry_id)
         if decision.cause:

@@ -35,7 +35,7 @@ def receive(file: "UploadedFile[bytes]", user: User) -> Upload:
 
 
 def receive_together(files: "Sequence[UploadedFile[bytes]]", user: User) -> Upload:
-    """Files of spans become one upload, since a trace may be spread over them."""
+    """Keep several files as one upload. They hold spans, and a trace may be spread over them."""
     held, options = Traces(settings.LIMITS), read_options()
     for file in files:
         try:

@@ -19,18 +19,18 @@ _ABOUT_STATUSES = {EventType.CLAIM_CHECKED, EventType.ANSWER_RELEASED}
 
 
 def announce_claims(standings: Sequence[Standing]) -> None:
-    """Called whenever answers arrive or gain verdicts."""
+    """Tell webhooks of answers that have arrived or gained verdicts."""
     announce_requests([standing.answer for standing in standings])
 
 
 def announce_requests(changed: Sequence[Answer | Entry]) -> None:
-    """The same, for a caller that has no standings at hand."""
+    """Tell webhooks that these requests may have changed status."""
     if changed:
         _owe_statuses(_listening(), changed)
 
 
 def announce_decisions(decisions: Sequence[Decision]) -> None:
-    """Called with new decisions, and with reversals."""
+    """Tell webhooks of new decisions and reversals."""
     if not decisions or not (endpoints := _listening()):
         return
     stored = Decision.objects.filter(pk__in=[decision.pk for decision in decisions])
@@ -40,7 +40,7 @@ def announce_decisions(decisions: Sequence[Decision]) -> None:
 
 
 def announce_cause(cause: Cause, event: str) -> None:
-    """`event` is "assigned" or "regressed"."""
+    """Tell webhooks of a cause. `event` is "assigned" or "regressed"."""
     event_type = EventType(f"cause.{event}")
     endpoints = [
         endpoint
@@ -85,7 +85,7 @@ def _listening() -> list[Endpoint]:
 
 
 def _owe_statuses(endpoints: Sequence[Endpoint], changed: Iterable[Answer | Entry]) -> None:
-    """A job works them out, so that intake and reviewers do not wait for it."""
+    """Queue a job that announces statuses, so that intake and reviewers do not wait for it."""
     interested = [one for one in endpoints if _ABOUT_STATUSES.intersection(one.events)]
     keys = {row.request_key for row in changed if any(e.covers(row.surface_id) for e in interested)}
     if keys:

@@ -105,7 +105,7 @@ class FeedbackReceipt(BaseModel):
 def give_feedback(
     request: HttpRequest, request_id: str, body: shapes.Feedback, surface: str = ""
 ) -> dict[str, Any]:
-    """The user's thumbs up or down, before or after the answer. A later one replaces it."""
+    """Store the user's thumbs up or down, before or after the answer. A later one replaces it."""
     if not 0 < len(request_id := request_id.strip()) <= LONGEST_REQUEST_ID:
         raise RefusedError(f"request_id: It has from 1 to {LONGEST_REQUEST_ID} characters.")
     named = surfaces.for_sender(surface, caller(request)) if surface else None
@@ -123,7 +123,7 @@ def give_feedback(
 def get_answer_ending_in_feedback(
     request: HttpRequest, response: HttpResponse, request_id: str, surface: str = "", wait: Wait = 0
 ) -> dict[str, Any]:
-    """A request id may itself end in `/feedback`."""
+    """Get an answer whose request id itself ends in `/feedback`."""
     return get_answer(request, response, f"{request_id}/feedback", surface, wait)
 
 

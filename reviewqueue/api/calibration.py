@@ -74,7 +74,7 @@ def get_sample(request: HttpRequest, id: PathId) -> dict[str, Any]:
 
 @router.get("/calibration", auth=READ, response={200: Calibration, **problems(404)})
 def get_calibration(request: HttpRequest, surface: str) -> dict[str, Any]:
-    """The error rates of the surface's judge."""
+    """Return the error rates of the surface's judge."""
     if not (found := calibration.surface_named(caller(request), surface)):
         raise Http404
     about = {"surface": found.name, "false_pass_limit": found.false_pass_limit}

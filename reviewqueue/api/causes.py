@@ -48,7 +48,10 @@ def list_causes(
     state: Cause.State | None = None,
     mine: bool = False,
 ) -> dict[str, Any]:
-    """Merged causes are left out, and so are withdrawn ones unless `q` or `state` is given."""
+    """List causes.
+
+    Merged causes are left out, and so are withdrawn ones unless `q` or `state` is given.
+    """
     user = caller(request)
     found = matching(user, q, state or "")
     found = found.filter(in_care_of(user)) if mine else found
@@ -64,7 +67,7 @@ def open_cause(request: HttpRequest, body: shapes.NewCauseRequest) -> Status[Any
 
 @router.get("/causes/proposed", auth=READ, response={200: shapes.Proposals, **problems()})
 def list_proposals(request: HttpRequest) -> dict[str, Any]:
-    """Largest first."""
+    """List the proposed causes, largest first."""
     items = [
         {
             **proposal.cause._asdict(),
@@ -134,7 +137,7 @@ def _owner(name: str) -> User:
 
 
 def _listed(cause: Any) -> dict[str, Any]:
-    """For a cause from `counted`."""
+    """Describe a cause that came from `counted`."""
     return {
         "id": cause.pk,
         **{name: getattr(cause, name) for name in ("title", "kind", "state", "open", "recent")},

@@ -19,7 +19,7 @@ class Problem(BaseModel):
 
 
 def problems(*more: int) -> dict[frozenset[int], type[Problem]]:
-    """The error responses of a route, for its `response`."""
+    """Return the error responses of a route, for its `response`."""
     return {frozenset({400, 401, 403, 422, 503, *more}): Problem}
 
 

@@ -22,7 +22,7 @@ router = Router(tags=["queue"])
 
 @router.get("/queue", auth=READ, response={200: shapes.Queue, **problems()})
 def get_queue(request: HttpRequest, wanted: Query[EntryFilter]) -> dict[str, Any]:
-    """The open entries, counted by reason."""
+    """Return the open entries, counted by reason."""
     rows = [
         {
             "reason": group.about.code,
@@ -113,7 +113,7 @@ def get_entry(request: HttpRequest, id: PathId) -> dict[str, Any]:
     response={201: shapes.NewDecision, **problems(404, 409, 413)},
 )
 def decide(request: HttpRequest, id: PathId, body: shapes.DecisionRequest) -> Status[Any]:
-    """409 when somebody else has reserved or decided the entry."""
+    """Decide an entry. The answer is 409 when somebody else has reserved or decided it."""
     entry = queue.entry_for(caller(request), id)
     made = repeats.decide(entry, caller(request), body.choice)
     also = repeated.copies_of([made.pk]).get(made.pk, 0) if body.with_repeats else 0

@@ -26,7 +26,10 @@ class Wanted(BaseModel):
     response={200: list[rows.WeekFigures], **problems()},
 )
 def weekly_report(request: HttpRequest, wanted: Query[Wanted]) -> list[dict[str, Any]]:
-    """An object per surface and week. With no `week` or `weeks`, every week that has data."""
+    """Return an object per surface and week.
+
+    With no `week` or `weeks`, every week that has data.
+    """
     surfaces = weekly.chosen_surfaces(caller(request), wanted.surface)
     report = weekly.build(surfaces, weekly.chosen_weeks(surfaces, wanted.week, wanted.weeks))
     return rows.objects(report, wanted.overall, wanted.breakdowns)
@@ -58,7 +61,7 @@ class ReviewerWeek(BaseModel):
 def reviewer_report(
     request: HttpRequest, surface: str = "", week: str = "", weeks: int = 4
 ) -> list[dict[str, Any]]:
-    """An object per reviewer and week. A reviewer gets only their own."""
+    """Return an object per reviewer and week. A reviewer gets only their own."""
     surfaces = weekly.chosen_surfaces(caller(request), surface)
     found = reviewers.figures(caller(request), surfaces, weekly.chosen_weeks(surfaces, week, weeks))
     return [

@@ -29,7 +29,9 @@ logger = logging.getLogger(__name__)
 class Api(NinjaAPI):
     @property
     def urls(self) -> tuple[list[URLResolver | URLPattern], str, str]:
-        """Ninja answers a wrong method itself, in HTML, past every exception handler."""
+        """Return the routes, which answer a wrong method in JSON. Ninja would answer it in HTML,
+        past every exception handler.
+        """
         routes, app_name, namespace = super().urls
         for route in routes:
             if isinstance(route, URLPattern):

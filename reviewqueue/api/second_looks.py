@@ -100,7 +100,10 @@ def give_opinion(request: HttpRequest, id: PathId, body: Opinion) -> dict[str, A
     "/second-looks/{id}/settle", auth=MANAGE, response={200: Look, **problems(404, 409, 413)}
 )
 def settle(request: HttpRequest, id: PathId, body: Ruling) -> dict[str, Any]:
-    """Any ruling but `uphold` undoes the first decision, and makes yours in its place."""
+    """Settle a second look.
+
+    Any ruling but `uphold` undoes the first decision, and makes yours in its place.
+    """
     look = second_looks.look_for(caller(request), id)
     settling.settle(look, caller(request), body.ruling, body.note)
     return _look(look)

@@ -24,7 +24,7 @@ class Clock:
 
     @property
     def last_monday(self) -> int:
-        """The day on which the last full week began."""
+        """Return the day on which the last full week began."""
         return 7 + timezone.localtime(self.start_of(0)).weekday()
 
     def go_to(self, day: int) -> None:

@@ -84,7 +84,9 @@ def real_judge() -> Judge:
 
 
 def for_new_text() -> Ask:
-    """What answers for a visitor's own text: the real judge, where `serve` would use it too."""
+    """Return what answers for a visitor's own text: the real judge, where `serve` would use it
+    too.
+    """
     return real_judge().judge if loading.default_name() == JUDGE else _decline
 
 

@@ -55,7 +55,7 @@ class Team:
 
     @property
     def tedious_id(self) -> int | None:
-        """The cause whose entries need one and the same repair, and so pile up."""
+        """Return the cause whose entries need one and the same repair, and so pile up."""
         return cause.pk if (cause := self.causes.get("worked-example")) else None
 
     def learn(self, request_id: str, day: int, sentences: list[Sentence]) -> None:
@@ -153,7 +153,10 @@ class Team:
 
 
 def _for_a_sound_claim(entry: Entry, sentence: Sentence) -> Choice:
-    """The claim is right. Either the check was too strict, or only the citation is broken."""
+    """Decide an entry whose claim is right.
+
+    Either the check was too strict, or only the citation is broken.
+    """
     if entry.reason in (ReasonCode.FABRICATED_SOURCE, ReasonCode.WRONG_CHUNK):
         chunk = sentence.citations[0].chunk_id
         return Choice(Outcome.REPAIR, repair=Repair.REPLACE, chunk=chunk, cause=entry.cause_id)

@@ -66,7 +66,9 @@ def is_loaded() -> bool:
 
 @transaction.atomic
 def load(today: datetime | None = None, progress: Progress = iter) -> None:
-    """Once, and in one transaction: an interrupted load leaves nothing behind."""
+    """Load the example once, in one transaction, so that an interrupted load leaves nothing
+    behind.
+    """
     if not is_loaded():
         with replay.replaying(replay.Recording.read(), replay.refuse):
             play(today or timezone.now(), progress)
@@ -85,7 +87,7 @@ def play(today: datetime, progress: Progress = iter) -> Team:
 
 @contextmanager
 def _seeded() -> Iterator[None]:
-    """Blind audits draw from the process's own generator."""
+    """Seed the process's own generator, from which blind audits draw."""
     state = random.getstate()
     random.seed(0)
     try:
@@ -138,7 +140,7 @@ class Story:
         run_jobs()
 
     def _leave_work_for_the_visitor(self) -> None:
-        """A guideline, a complaint, a question and a second look, each waiting for `reviewer`."""
+        """Leave a guideline, a complaint, a question and a second look waiting for `reviewer`."""
         first, second = self.team.reviewers
         text = "A claim about pay or a deadline is supported only if the passage gives that figure."
         guidelines.write(self.surfaces["hr-assistant"], "", text, self.owner)

@@ -61,7 +61,7 @@ def _sound(assistant: Assistant, day: int, chance: Random) -> Exchange:
 
 
 def _run_away(exchange: Exchange) -> Exchange:
-    """The model repeats itself to its token limit, in a claim too long for the local judge."""
+    """Have the model repeat itself to its token limit, in a claim too long for the local judge."""
     *sound, last = exchange.sentences
     text = last.text.replace(" [", f"{', and so on' * _REPEATS} [", 1)
     return replace(exchange, sentences=[*sound, Sentence(text=text, truth=Support.NO)])

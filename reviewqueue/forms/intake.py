@@ -91,7 +91,10 @@ class ReadingForm(CitationsForm):
 
     @staticmethod
     def encoding_in(data: Mapping[str, Any]) -> str:
-        """The headers depend on the encoding, so it is needed before the form can be built."""
+        """Return the chosen encoding.
+
+        The headers depend on the encoding, so it is needed before the form can be built.
+        """
         chosen: str = data.get("encoding", "")
         return chosen if chosen in _ENCODINGS else ""
 
@@ -110,7 +113,9 @@ class ReadingForm(CitationsForm):
         return cls(understood, data)
 
     def ask_order(self, ambiguous_date: str) -> None:
-        """Which column holds the dates may be known only once the columns are mapped."""
+        """Ask whether days or months come first, which may be needed only once the columns are
+        mapped.
+        """
         self["order"].help_text = f"{ambiguous_date} could be read either way."
 
     @property

@@ -30,7 +30,7 @@ class OpenedOn(forms.Form):
     theirs: tuple[tuple[str, str], ...] = ()  # Labels and values, after a conflict.
 
     def stored(self) -> dict[str, Any]:
-        """What is saved, by field. Another key holds text that the save depends on."""
+        """Return what is saved, by field. Another key holds text that the save depends on."""
         raise NotImplementedError
 
     def lock(self) -> None:
@@ -119,7 +119,7 @@ def _mark(name: str, value: Any) -> str:
 
 
 def _comparable(value: Any) -> str:
-    """The same for a stored value and for what comes back when its field is left alone."""
+    """Spell a value so that it equals what comes back when its field is left alone."""
     match value:
         case None:
             return ""

@@ -12,7 +12,7 @@ from reviewqueue.models import Surface
 
 
 def checked_policy(surface: Surface, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The given settings as they are stored. A refusal names each field that is at fault."""
+    """Return the given settings as they are stored. A refusal names each field that is at fault."""
     policy: dict[str, Any] = {}
     faults = []
     for form in (PolicyForm(surface, {}), AuditForm(surface, {}), CitationsForm({})):

@@ -42,7 +42,7 @@ class _EndpointForm(forms.Form):
         return url
 
     def get_context(self) -> dict[str, Any]:
-        """Whatever sent the form back, its address is not in it."""
+        """Leave the address out of any form that is sent back, since it may be a secret."""
         if self.errors and self.cleaned_data.get("url"):
             self.add_error(
                 "url", "Paste the address again: it may be a secret, so it was not kept."

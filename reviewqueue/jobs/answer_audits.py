@@ -38,7 +38,7 @@ def audit_answer(answer_id: int) -> None:
 
 
 def _wait_for_gates(standing: Standing) -> None:
-    """Only their verdicts tell which findings they missed."""
+    """Put the job off until the gates have their verdicts, which tell what they missed."""
     if all(cited.support != Support.PENDING for cited in standing):
         return
     Asker(judge_name(standing.answer.surface))  # Parks this job along with a paused judge's.

@@ -58,7 +58,7 @@ class Asker:
 
     @contextmanager
     def one_of_many(self) -> Iterator[None]:
-        """A bad text ends only this block. Call `wait_for_bad_texts` after the last one."""
+        """Let a bad text end only this block. Call `wait_for_bad_texts` after the last one."""
         try:
             yield
         except _BadTextError as wait:
@@ -78,7 +78,10 @@ class Asker:
     def _settle(
         self, failed: Mapping[base.Pair, base.Judgement], answer: Answer | None
     ) -> dict[base.Pair, Judgement]:
-        """Only this job waits for texts that the endpoint failed on while it was up."""
+        """Deal with texts that the endpoint failed on while it was up.
+
+        Only this job waits for them.
+        """
         tries, first_at = failures_of(self.judge.version, failed)
         if tries < len(_RETRY_SECONDS):
             self._keep(failed, answer)

@@ -49,7 +49,10 @@ def judge_stored(surface_id: int, after: int) -> None:
 
 
 def _stale(standing: Standing, up_to_date: set[int]) -> dict[int, Cited]:
-    """An outside judge's verdict, which came with a failure record, is not ours to replace."""
+    """Find the citations that today's judge has yet to see.
+
+    An outside judge's verdict, which came with a failure record, is not ours to replace.
+    """
     return {
         cited.citation.pk: cited
         for cited in standing
@@ -59,8 +62,10 @@ def _stale(standing: Standing, up_to_date: set[int]) -> dict[int, Cited]:
 
 
 def _count_only(asker: Asker, standing: Standing, settled: dict[int, Cited]) -> None:
-    """These get no verdict. They are mostly failures, so the traffic would look too good
-    without them."""
+    """Judge citations for the calibration figures, and give them no verdict.
+
+    They are mostly failures, so the traffic would look too good without them.
+    """
     if not settled or standing.answer.is_failure:
         return
     texts = Texts(cited.passage_id for cited in settled.values())

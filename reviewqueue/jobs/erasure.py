@@ -9,7 +9,10 @@ _LOG_RETRY_SECONDS = 15
 
 
 def apply_retention(surface_id: int) -> None:
-    """Never finishes while the surface has a retention. Imports take turns with its rounds."""
+    """Erase what has expired, in rounds that take turns with imports.
+
+    The job never finishes while the surface has a retention.
+    """
     surface = Surface.objects.get(pk=surface_id)
     if surface.retention_days:
         raise WaitError(0 if retention.erase_expired(surface) else _REST_SECONDS)

@@ -9,7 +9,10 @@ logger = logging.getLogger(__name__)
 
 
 def send(subject: str, body: str, address: str, *attachments: tuple[str, bytes, str]) -> int | None:
-    """The server's code if it refused for good. Raises `OSError` where another try may work."""
+    """Return the server's code if it refused for good.
+
+    Raises `OSError` where another try may work.
+    """
     headers = {"Auto-Submitted": "auto-generated"}
     try:
         EmailMessage(subject, body, to=[address], headers=headers, attachments=attachments).send()

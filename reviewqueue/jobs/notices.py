@@ -24,7 +24,10 @@ _SAID: dict[str, str] = {
 
 
 def mail_notice(notice_id: int) -> None:
-    """A notice that was read meanwhile, or whose cause went to another owner, needs no mail."""
+    """Mail a notice.
+
+    A notice that was read meanwhile, or whose cause went to another owner, needs no mail.
+    """
     unsent = Notice.objects.unread().filter(pk=notice_id, mailed_at=None, user__is_active=True)
     notice = unsent.select_related("user", "cause").first()
     if not notice or not notice.user.email or not settings.EMAIL_HOST:

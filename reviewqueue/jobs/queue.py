@@ -14,7 +14,10 @@ def fit_order(surface_id: int) -> None:
 
 
 def apply_review_times(surface_id: int) -> None:
-    """Never finishes while the surface has a time to review in, or to set aside after."""
+    """Mark overdue entries and set old ones aside.
+
+    The job never finishes while the surface has either time set.
+    """
     surface = Surface.objects.get(pk=surface_id)
     if review_times.has_times(surface):
         review_times.apply(surface)

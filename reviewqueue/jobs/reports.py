@@ -25,7 +25,9 @@ _RETRYING = "it is tried again every 15 minutes"
 
 
 def mail_report(subscription_id: int) -> None:
-    """Never finishes while the subscription lasts: it waits for the next Monday."""
+    """Mail last week's report, then wait for the next Monday for as long as the subscription
+    lasts.
+    """
     subscription = Subscription.objects.select_related("user").filter(pk=subscription_id).first()
     if not subscription:
         return

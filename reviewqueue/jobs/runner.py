@@ -37,7 +37,10 @@ def run_next(lane: str) -> bool:
 
 @contextmanager
 def outlasting_the_database() -> Iterator[None]:
-    """Whatever was under way stays owed, so a worker only has to try again later."""
+    """Log a database error and go on.
+
+    Whatever was under way stays owed, so a worker only has to try again later.
+    """
     try:
         yield
     except DatabaseError as error:

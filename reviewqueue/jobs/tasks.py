@@ -28,8 +28,10 @@ def run(lane: str) -> None:
 
 @cache
 def _serve_prompt_lanes() -> None:
-    """A slow judge or a long import can hold every process of the pool for minutes. So each also
-    gives a thread to the lanes that somebody waits for, if its worker takes from their queues."""
+    """Give a thread of each worker process to the lanes that somebody waits for.
+
+    A slow judge or a long import can hold every process of the pool for minutes.
+    """
     taken = app.amqp.queues.consume_from
     counts = {lane: 1 for lane in _PROMPT_LANES if lanes.queue_of(lane) in taken}
     _until_shutdown.enter_context(threads.serving(counts))
@@ -44,7 +46,7 @@ def stop_threads(**kwargs: Any) -> None:
 @app.task(name="reviewqueue.sweep")
 @outlasting_the_database()
 def sweep() -> None:
-    """Covers lost wake-ups, ended leases and jobs that have waited long enough."""
+    """Wake workers for what is due: after a lost wake-up, an ended lease or a long enough wait."""
     for lane in Job.Lane:
         if count := jobs.due(lane)[: wakeups.MOST_AT_ONCE].count():
             wakeups.send(lane, count)

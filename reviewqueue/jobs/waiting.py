@@ -16,7 +16,7 @@ class WaitError(Exception):
 
 
 def is_outage(error: Exception) -> bool:
-    """Whether the database was away, busy or full, so that any job would have failed."""
+    """Say whether the database was away, busy or full, so that any job would have failed."""
     if not isinstance(error, OperationalError | InterfaceError):
         return False
     driver = error.__cause__

@@ -15,7 +15,7 @@ _BUSY_PAUSE_SECONDS = 1
 
 
 def deliver(endpoint_id: int) -> None:
-    """Stays owed, by waiting, for as long as the endpoint has a delivery left."""
+    """Send an endpoint's deliveries. The job stays owed for as long as one is left."""
     deliveries.absorb_jobs(endpoint_id)
     if not (endpoint := Endpoint.objects.filter(pk=endpoint_id).first()):
         return

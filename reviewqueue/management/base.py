@@ -30,7 +30,7 @@ _CONTROLS = {
 
 
 def for_terminal(text: str) -> str:
-    """Users' text must not move the cursor or recolour the screen."""
+    """Make users' text safe to print, so that it cannot move the cursor or recolour the screen."""
     return printable(text).translate(_CONTROLS)
 
 
@@ -104,5 +104,8 @@ def user_named(name: str) -> User:
 
 
 def surfaces_named(names: Iterable[str]) -> list[Surface]:
-    """A token is often made before its surface has sent anything."""
+    """Find or make the named surfaces.
+
+    A token is often made before its surface has sent anything.
+    """
     return [surfaces.ensure(name) for name in names]

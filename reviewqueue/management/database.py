@@ -37,7 +37,7 @@ def is_set_up() -> bool:
 
 
 def describe() -> str:
-    """Which database this is, without its password."""
+    """Say which database this is, without its password."""
     where = connection.settings_dict
     if connection.vendor == "sqlite":
         return f"SQLite at {where['NAME']}"
@@ -62,7 +62,10 @@ def known_migrations() -> set[tuple[str, str]]:
 
 
 def require_no_later_release(executor: MigrationExecutor) -> None:
-    """Old code would write rows that lack what newer tables expect."""
+    """Refuse a database that a later release has upgraded.
+
+    Old code would write rows that lack what newer tables expect.
+    """
     loader = executor.loader
     replaced = {key for squashed in loader.replacements.values() for key in squashed.replaces}
     unknown = set(loader.applied_migrations) - set(loader.disk_migrations) - replaced
@@ -74,7 +77,10 @@ def require_no_later_release(executor: MigrationExecutor) -> None:
 
 
 def require_recent_sqlite() -> None:
-    """An older one does not return the ids of rows that are added together."""
+    """Refuse an SQLite that is too old.
+
+    An older one does not return the ids of rows that are added together.
+    """
     if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         found, oldest = sqlite3.sqlite_version, ".".join(map(str, _OLDEST_SQLITE))
         raise RefusedError(
@@ -84,7 +90,7 @@ def require_recent_sqlite() -> None:
 
 
 def alone() -> AbstractContextManager[None]:
-    """Commands that start together must not both migrate."""
+    """Lock the database, so that commands that start together do not both migrate."""
     return _alone_on_sqlite() if connection.vendor == "sqlite" else _alone_on_postgresql()
 
 
@@ -101,7 +107,7 @@ def _alone_on_sqlite() -> Iterator[None]:
 
 @contextmanager
 def _alone_on_postgresql() -> Iterator[None]:
-    """A pooler keeps a session only for a transaction, so the lock gets one of its own."""
+    """Hold the lock in a transaction of its own, since a pooler keeps a session for no longer."""
     with closing(connections.create_connection(connection.alias)) as holder:
         holder.set_autocommit(False)
         with holder.cursor() as cursor:

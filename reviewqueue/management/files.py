@@ -59,7 +59,9 @@ def _column(text: str) -> tuple[str, str]:
 
 
 def require_all(names: Sequence[str]) -> None:
-    """A mistyped name should stop the command before it has done half its work."""
+    """Open every file once, so that a mistyped name stops the command before it has done any
+    work.
+    """
     for name in names:
         if name != STDIN and not Path(name).is_fifo():
             Path(name).open("rb").close()
@@ -87,7 +89,10 @@ def records_in(
     stateless: bool = True,
     held: Traces | None = None,
 ) -> Iterator[Iterator[Read | Refusal]]:
-    """Unless `stateless`, the settings of the stored surfaces count too."""
+    """Read the records of a file or of standard input.
+
+    Unless `stateless`, the settings of the stored surfaces count too.
+    """
     options = options_of(arguments, stateless)
     if name == STDIN:
         yield read_records(sys.stdin.buffer, "", options, held)

@@ -43,7 +43,7 @@ class Command(base.Command):
 
     @contextmanager
     def working(self, message: str) -> Iterator[None]:
-        """Shown only while nothing is printed, so that it never mixes with the results."""
+        """Show a spinner while nothing is printed, so that it never mixes with the results."""
         if not sys.stderr.isatty():
             yield
             return
@@ -53,7 +53,7 @@ class Command(base.Command):
             yield
 
     def show(self, lines: Iterable[str]) -> None:
-        """Users' text in the lines must have gone through `one_line` or `wrapped`."""
+        """Print lines. Users' text in the lines must have gone through `one_line` or `wrapped`."""
         encoding = sys.stdout.encoding or "utf-8"
         self.write_bytes(f"{line}\n".encode(encoding, "backslashreplace") for line in lines)
 

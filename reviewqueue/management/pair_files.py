@@ -13,7 +13,10 @@ from reviewqueue.queries.intake import read_options
 
 
 def read(names: Sequence[str], say: Callable[[str], None]) -> tuple[list[Labelled], int]:
-    """The pairs, each placed in its file, and how many rows were refused. Those are named."""
+    """Return the pairs, each placed in its file, and how many rows were refused.
+
+    Those are named.
+    """
     files.require_all(names)
     pairs, refused = [], 0
     for name in names:

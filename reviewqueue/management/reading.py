@@ -49,5 +49,5 @@ def sign_lines(signs: SurfaceSigns) -> Iterator[str]:
 
 
 def _as_typed(hint: Hint) -> str:
-    """A value that starts with a dash would be taken for another flag."""
+    """Spell a hint as a flag. A value that starts with a dash would be taken for another flag."""
     return f"{hint.flag}{'=' if hint.value.startswith('-') else ' '}{shlex.quote(hint.value)}"

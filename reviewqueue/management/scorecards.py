@@ -70,7 +70,10 @@ def share(text: str) -> float:
 
 
 def limits_in(options: Mapping[str, Any]) -> dict[Limit, float]:
-    """Errors are in no rate, so a judge that hardly answers could meet every other limit."""
+    """Return the limits that the flags set, and with them one on errors.
+
+    Errors are in no rate, so a judge that hardly answers could meet every other limit.
+    """
     given = {limit: options[limit.option] for limit in LIMITS if options[limit.option] is not None}
     return {_ERRORS: USUAL_MAX_ERRORS} | given if given else {}
 

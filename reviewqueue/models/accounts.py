@@ -31,7 +31,10 @@ class User(AbstractUser):
 
     @cached_property
     def surface_ids(self) -> frozenset[int] | None:
-        """The surfaces this user may see, or None for all. A token may narrow it further."""
+        """Return the surfaces that this user may see, or None for all.
+
+        A token may narrow them further.
+        """
         return frozenset(self.surfaces.values_list("pk", flat=True)) if self.limited else None
 
     @cached_property
@@ -50,13 +53,13 @@ class User(AbstractUser):
         return self.surface_ids is None or surface_id in self.surface_ids
 
     def scope(self, field: str = "surface") -> models.Q:
-        """A filter for rows whose `field` is a surface this user may see."""
+        """Return a filter for rows whose `field` is a surface this user may see."""
         if self.surface_ids is None:
             return models.Q()
         return models.Q(**{f"{field}__in": self.surface_ids})
 
     def unblinded(self, entry: str = "") -> models.Q:
-        """A filter that leaves out what would tell the first decision of their second look.
+        """Return a filter that leaves out what would tell the first decision of their second look.
 
         `entry` is the path from the filtered rows to an entry, such as `entry__`.
         """

@@ -101,15 +101,16 @@ class Rule(models.Model):
 
     @property
     def columns(self) -> dict[str, str | int]:
-        """The same, as an entry's columns."""
+        """Return the rule's conditions under the names of an entry's columns."""
         names = ("surface_id" if name == "surface" else name for name in self.FIELDS)
         return {name: value for name in names if (value := getattr(self, name))}
 
     @property
     def columns_after_fix(self) -> dict[str, str | int]:
-        """A fault that returns does so under a new version, so the version stops counting.
+        """Return the columns that a failure must match after a fix.
 
-        A rule that says nothing of the failure keeps it, or it would take every entry.
+        A fault that returns does so under a new version, so the version stops counting. A rule that
+        says nothing of the failure keeps it, or it would take every entry.
         """
         columns = self.columns
         if self.reason or self.suspect or self.source_id or self.chunk_id:
@@ -118,7 +119,7 @@ class Rule(models.Model):
 
     @property
     def gate(self) -> Gate:
-        """The gate that finds this rule's failures, or OTHER when several may."""
+        """Return the gate that finds this rule's failures, or OTHER when several may."""
         return gate_of(self.reason, self.suspect)
 
 

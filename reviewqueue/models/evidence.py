@@ -168,7 +168,7 @@ class Chunk(models.Model):
 
     @property
     def handle(self) -> str:
-        """What a marker in the answer calls this chunk."""
+        """Return what a marker in the answer calls this chunk."""
         return self.label or self.marker or self.chunk_id or str(self.index + 1)
 
 

@@ -15,7 +15,7 @@ _OPEN = models.Q(state="open")
 
 
 def _where_set(field: str, name: str) -> models.Index:
-    """An index that leaves out the many rows where the field is null."""
+    """Return an index that leaves out the many rows where the field is null."""
     return models.Index(
         fields=[field], name=name, condition=models.Q(**{f"{field}__isnull": False})
     )

@@ -9,7 +9,7 @@ _SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
 class SurfaceQuerySet(models.QuerySet["Surface"]):
     def named(self, name: str) -> "SurfaceQuerySet":
-        """The one that has this name, or had it before a renaming."""
+        """Keep the surface that has this name, or had it before a renaming."""
         renamed = FormerName.objects.filter(name=name).values("surface")
         return self.filter(models.Q(name=name) | models.Q(pk__in=renamed))
 

@@ -56,7 +56,7 @@ class Endpoint(models.Model):
 
     @property
     def address(self) -> str:
-        """The URL without the parts that can be a credential."""
+        """Return the URL without the parts that can be a credential."""
         parts = urlsplit(self.url)
         path = "/…" if self.is_slack else parts.path + ("?…" if parts.query else "")
         return f"{parts.scheme}://{parts.netloc}{path}"

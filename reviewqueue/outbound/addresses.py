@@ -46,7 +46,10 @@ def resolve(host: str) -> list[str]:
 
 
 def allowed_for(url: httpx.URL) -> list[Address]:
-    """Connect to these and never to the name, which could resolve differently a second time."""
+    """Resolve a URL to the addresses that are allowed.
+
+    Connect to these and never to the name, which could resolve differently a second time.
+    """
     literal = _literal(url.host)
     found = [literal] if literal else _look_up(url.raw_host.decode())
     if allowed := [address for address in found if is_allowed(address)]:

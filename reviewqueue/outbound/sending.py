@@ -95,7 +95,9 @@ def _start_of(response: httpx.Response) -> str:
 
 @contextmanager
 def _cut_off_after(seconds: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
-    """httpx times each read, so a peer that trickles its headers could keep a worker for hours."""
+    """Cut the connection off at a deadline. httpx times each read, so a peer that trickles its
+    headers could keep a worker for hours.
+    """
     deadline = time.monotonic() + seconds
     with ExitStack() as stack:
 

@@ -18,7 +18,7 @@ class Digest(TypedDict):
 
 
 def line(text: str, path: str = "") -> str:
-    """Escaped, so that nothing a user wrote becomes a link or a mention."""
+    """Build an escaped line for Slack, so that nothing a user wrote becomes a link or a mention."""
     escaped = html.escape(printable(" ".join(text.split())), quote=False)
     return f"{escaped} <{settings.SITE_URL}{path}|Open>" if path and settings.SITE_URL else escaped
 

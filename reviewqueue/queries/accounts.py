@@ -26,13 +26,13 @@ def surfaces_of(user: User, name: str = "") -> QuerySet[Surface]:
 
 
 def tokens_for(user: User) -> QuerySet[Token]:
-    """An admin sees everybody's."""
+    """List a user's live tokens. An admin sees everybody's."""
     live = Token.objects.filter(revoked_at=None).select_related("user").order_by("-pk")
     return live if user.role == Role.ADMIN else live.filter(user=user)
 
 
 def live_token(secret: str) -> Token | None:
-    """The token, with its user narrowed to the token's surfaces."""
+    """Return the token, with its user narrowed to the token's surfaces."""
     token = next(iter(fetch(Token, "sha256", [keys.sha256(secret)])), None)
     if not token or token.revoked_at:
         return None
@@ -57,5 +57,5 @@ def can_mail_links() -> bool:
 
 
 def operator() -> User:
-    """Whoever runs a command, for queries: they see every surface. Never saved."""
+    """Return an unsaved user who sees every surface, for the queries of a command."""
     return User(username="command line", role=Role.ADMIN)

@@ -32,7 +32,7 @@ def auditor_name(surface: Surface) -> str:
 
 
 def obstacle(surface: Surface) -> str:
-    """Why this surface's answers could not be audited, or "" when they could."""
+    """Say why this surface's answers could not be audited, or return "" when they could."""
     name = auditor_name(surface)
     if name.partition(":")[0].strip() not in PROTOCOLS:
         return (
@@ -51,7 +51,7 @@ def applies_to(standing: Standing) -> bool:
 
 
 def is_owed(standing: Standing) -> bool:
-    """The answer audit is on for this answer, and has no result yet. One query at most."""
+    """Say, in one query at most, whether this answer's audit is on and has no result yet."""
     if not applies_to(standing) or ((last := _latest(standing)) and last.result != ERROR):
         return False
     return AnswerAudit.objects.filter(pk=standing.answer.pk, state=AnswerAudit.State.OWED).exists()

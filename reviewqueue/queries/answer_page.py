@@ -40,7 +40,7 @@ def with_id(user: User, request_id: str) -> QuerySet[Answer]:
 
 
 def found_by(user: User, text: str) -> QuerySet[Answer]:
-    """Logged answers, newest first, whether or not anything in them failed."""
+    """Find logged answers, newest first, whether or not anything in them failed."""
     found = Answer.objects.filter(user.scope(), kind=Kind.ANSWER)
     words = Q()
     for word in text.split()[:MOST_WORDS]:
@@ -50,7 +50,7 @@ def found_by(user: User, text: str) -> QuerySet[Answer]:
 
 
 def trace_address(answer: Answer) -> str:
-    """The record's own link, or the surface's template with the answer's ids filled in."""
+    """Return the record's own link, or the surface's template with the answer's ids filled in."""
     if own := answer.metadata.get("trace_url") or answer.prompt_url:
         return str(own)
     address = answer.surface.trace_url

@@ -65,7 +65,9 @@ class AnswerTexts:
 
 
 def _repairs_on(entries: Sequence[Entry]) -> list[Decision]:
-    """From the very rows that gave the statuses, so that an undo cannot come between the two."""
+    """List the repairs from the rows that gave the statuses, so that no undo can come between the
+    two.
+    """
     made = []
     for entry in entries:
         decision = entry.decision

@@ -22,7 +22,10 @@ class ErasedError(RefusedError):
 
 
 def find_request(user: User, request_id: str, surface: str = "") -> int:
-    """The request's key. With no `surface`, the id must be on just one that the user sees."""
+    """Return the request's key.
+
+    With no `surface`, the id must be on just one that the user sees.
+    """
     surfaces = surfaces_of(user, surface)
     names = {
         keys.request_key(pk, request_id): name for pk, name in surfaces.values_list("pk", "name")
@@ -48,7 +51,10 @@ def status_of(request_key: int) -> AnswerStatus:
 
 
 def _may_be_torn(status: AnswerStatus) -> bool:
-    """An audit that ended during the read would show as no longer owed, without its flags."""
+    """Say whether a status has to be read again.
+
+    An audit that ended during the read would show as no longer owed, without its flags.
+    """
     answer = status.answer
     is_audited = answer.may_be_held and answer.surface.audit_answers
     return is_audited and answer.verdicts.count() != len(status.standings[0].verdicts)

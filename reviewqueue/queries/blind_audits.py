@@ -26,7 +26,10 @@ def held_by(auditor: User, surface: Surface) -> Draw | None:
 
 
 def free_for(auditor: User, surface: Surface) -> QuerySet[Draw]:
-    """Nobody gives a second opinion on their own label."""
+    """List the draws that an auditor may label.
+
+    Nobody gives a second opinion on their own label.
+    """
     seen = Draw.objects.filter(
         citation=OuterRef("citation"), auditor=auditor, done_at__isnull=False
     )
@@ -45,6 +48,6 @@ def standing_and_cited(citation_id: int) -> tuple[Standing, Cited]:
 
 
 def pair_to_label(draw: Draw) -> Pair:
-    """Exactly what the judge got."""
+    """Return exactly the pair that the judge got."""
     _, cited = standing_and_cited(draw.citation_id)
     return support.alone(cited.claim.text, cited.passage(Texts([cited.passage_id])))

@@ -37,7 +37,7 @@ class Plan:
 
     @property
     def on_the_same_claims(self) -> int:
-        """The other open entries that dropping the claims would close."""
+        """Return the other open entries that dropping the claims would close."""
         claims = self._free.exclude(claim=None)
         others = Entry.objects.filter(
             state=Entry.State.OPEN,

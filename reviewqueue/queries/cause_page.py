@@ -67,7 +67,9 @@ def overview(cause: Cause, user: User) -> Overview:
 
 
 def _trend(failures: QuerySet[Entry], last: date | None) -> dict[date, int]:
-    """Failures a day, up to today or, for a cause that has long been quiet, to its last ones."""
+    """Count failures a day, up to today or, for a cause that has long been quiet, to its last
+    ones.
+    """
     end = timezone.localdate()
     if last and (end - last).days >= TREND_DAYS:
         end = last + timedelta(days=7)

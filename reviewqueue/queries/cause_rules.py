@@ -28,7 +28,7 @@ def editable_rule(cause: Cause, user: User, rule_id: int | None) -> Rule | None:
 
 
 def precedence(rule: Rule) -> tuple[bool, int, int]:
-    """A live cause first, then the narrowest rule, then the newest."""
+    """Sort rules: that of a live cause first, then the narrowest, then the newest."""
     return rule.cause.state not in Cause.LIVE, -len(rule.columns), -rule.pk
 
 
@@ -52,14 +52,17 @@ def linked_by(rules: Sequence[Rule]) -> Q:
 
 
 def free_for(cause: Cause) -> Q:
-    """A new rule takes no entry from a cause that somebody is working on."""
+    """Match the entries that a cause's rules may link.
+
+    A new rule takes no entry from a cause that somebody is working on.
+    """
     if cause.state not in Cause.LIVE:
         return Q(cause=None)
     return Q(cause=None) | Q(cause__in=Cause.objects.exclude(state__in=Cause.LIVE))
 
 
 def out_of_line(cause: Cause) -> QuerySet[Entry]:
-    """The open entries that the cause's rules have yet to link, or to let go."""
+    """Return the open entries that the cause's rules have yet to link, or to let go."""
     matches = linked_by(rules_of(cause))
     return Entry.objects.filter(_OPEN, Q(cause=cause) & ~matches | matches & free_for(cause))
 
@@ -70,21 +73,25 @@ def left_by_merges(cause: Cause) -> QuerySet[Entry]:
 
 
 def to_link(cause: Cause) -> QuerySet[Entry]:
-    """Nothing, unless the job that follows a change is owed."""
+    """List the entries that a job has yet to link, which is none unless that job is owed."""
     if not Job.objects.filter(kind=LINKING_JOB, arguments={"cause_id": cause.pk}).exists():
         return Entry.objects.none()
     return out_of_line(cause) | left_by_merges(cause)
 
 
 def reach_of(rule: Rule, user: User) -> tuple[int, int]:
-    """How many open entries a rule links, and how many more it matches that other causes have."""
+    """Say how many open entries a rule links, and how many more it matches that other causes
+    have.
+    """
     matched = Entry.objects.filter(user.scope(), _OPEN, linked_by([rule]))
     linked = matched.filter(Q(cause=rule.cause) | free_for(rule.cause)).count()
     return linked, matched.count() - linked
 
 
 def reaches_beyond(cause: Cause, user: User) -> bool:
-    """Does it have, or is it about to link, anything on a surface that this user cannot see?"""
+    """Say whether a cause has, or is about to link, anything on a surface that this user cannot
+    see.
+    """
     if user.surface_ids is None:
         return False
     rules = rules_of(cause)
@@ -104,7 +111,10 @@ def may_edit(rule: Rule, user: User) -> bool:
 
 
 def shown_to(user: User, rules: Iterable[Rule]) -> list[Rule]:
-    """A rule for all surfaces may name another's model or source, so it must match theirs."""
+    """List the rules that a user may see.
+
+    A rule for all surfaces may name another's model or source, so it must match theirs.
+    """
     return [
         rule
         for rule in rules
@@ -114,7 +124,9 @@ def shown_to(user: User, rules: Iterable[Rule]) -> list[Rule]:
 
 
 def offered_rules(cause: Cause, user: User) -> list[dict[str, str]]:
-    """A rule for each reason and surface among its entries, with what else those all share."""
+    """Return a rule for each reason and surface among its entries, with what else those all
+    share.
+    """
     shared = ("suspect", "assembly_version", "source_id")
     groups = (
         failures(user)
@@ -140,6 +152,9 @@ def offered_rules(cause: Cause, user: User) -> list[dict[str, str]]:
 
 
 def should_be_total(cause: Cause, rules: Iterable[Rule]) -> bool:
-    """A provenance fault is a bug, which a fix ends. Support only ever gets better or worse."""
+    """Say whether a fix should end these failures altogether.
+
+    A provenance fault is a bug, which a fix ends. Support only ever gets better or worse.
+    """
     gates = {rule.gate for rule in rules} - {Gate.OTHER}
     return gates == {Gate.PROVENANCE} if gates else cause.kind == Cause.Kind.TRUNCATION

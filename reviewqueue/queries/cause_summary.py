@@ -16,7 +16,7 @@ _EXAMPLES = 5
 
 
 def markdown(about: Overview, site: str) -> str:
-    """`site` is this server's address, with no closing slash."""
+    """Summarise a cause for a ticket. `site` is this server's address, with no closing slash."""
     return "\n".join(_lines(about, site)) + "\n"
 
 
@@ -62,6 +62,6 @@ def _period(period: Period) -> str:
 
 
 def _text(text: str) -> str:
-    """Never markup, a link or a mention."""
+    """Escape text so that it never becomes markup, a link or a mention."""
     escaped = _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(printable(text).split()))
     return escaped.replace("@", "@\N{WORD JOINER}")

@@ -49,9 +49,10 @@ _KIND_OF_REASON: dict[str, str] = {
 
 
 def causes_for(user: User) -> QuerySet[Cause]:
-    """A limited user or token sees the causes with an entry or rule on its surfaces.
+    """List the causes that a user may see.
 
-    Owning one gives sight of it only while it is on no other surface, as when it is new.
+    A limited user or token sees the causes with an entry or rule on its surfaces. Owning one gives
+    sight of it only while it is on no other surface, as when it is new.
     """
     if user.surface_ids is None:
         return Cause.objects.all()
@@ -78,20 +79,23 @@ def in_care_of(user: User) -> Q:
 
 
 def surviving(user: User, pk: int) -> QuerySet[Cause]:
-    """The cause with this id or, once it is merged, the one it was merged into."""
+    """Return the cause with this id or, once it is merged, the one it was merged into."""
     target = Cause.objects.filter(pk=pk).values("merged_into")
     return causes_for(user).filter(Q(pk=pk) | Q(pk__in=target), merged_into=None)
 
 
 def cause_for(user: User, pk: int) -> Cause:
-    """The one way to load a cause for a user."""
+    """Load a cause for a user, or raise a 404 if they may not see it."""
     if cause := surviving(user, pk).select_related("owner").first():
         return cause
     raise Http404
 
 
 def cause_to_change(user: User, pk: int) -> Cause:
-    """A merged cause stays itself, so that a change meant for it never reaches the survivor."""
+    """Load a cause in order to change it.
+
+    A merged cause stays itself, so that a change meant for it never reaches the survivor.
+    """
     cause = cause_for(user, pk)
     return cause if cause.pk == pk else Cause.objects.get(pk=pk)
 
@@ -101,7 +105,10 @@ def title_key(title: str) -> str:
 
 
 def with_title(user: User, title: str, states: Collection[str] = Cause.LIVE) -> list[int]:
-    """Ids, oldest first. Compared here, since SQLite knows the case of ASCII letters only."""
+    """List the ids of causes with this title, oldest first.
+
+    SQLite folds only ASCII, so Python compares them.
+    """
     found = causes_for(user).filter(merged_into=None, state__in=states).order_by("pk")
     key = title_key(title)
     return [pk for pk, other in found.values_list("pk", "title") if title_key(other) == key]
@@ -119,7 +126,7 @@ def on_surface(found: QuerySet[Cause], surfaces: Iterable[Surface]) -> QuerySet[
 
 
 def matching(user: User, text: str = "", state: str = "") -> QuerySet[Cause]:
-    """Unmerged causes whose title has every word, or whose id is the text.
+    """Find unmerged causes whose title has every word, or whose id is the text.
 
     A withdrawn one has to be asked for, by its state or by a search.
     """
@@ -136,7 +143,7 @@ def matching(user: User, text: str = "", state: str = "") -> QuerySet[Cause]:
 
 
 def search(user: User, text: str, limit: int = 8) -> list[Cause]:
-    """Live causes first, then the newest."""
+    """Find causes, the live ones first and then the newest."""
     return list(matching(user, text).order_by(_LIVE_FIRST, "-pk")[:limit])
 
 
@@ -186,7 +193,7 @@ def _likeness(entry: Entry, other: object) -> list[bool]:
 
 
 def named(conditions: Conditions) -> NewCause:
-    """A title and a kind for the cause of failures with these fields."""
+    """Return a title and a kind for the cause of failures with these fields."""
     reason, suspect = conditions.get("reason", ""), conditions.get("suspect", "")
     title = _SUSPECTED.get(suspect) or (describe(reason).title if reason else "Failures")
     if surface := conditions.get("surface"):

@@ -94,7 +94,10 @@ def compare(reference: Reference, versions: list[JudgeVersion]) -> Comparison:
 
 
 def _differ(tried: list[Tried]) -> bool:
-    """One judge passes what another does not. A judge alone is held against the label."""
+    """Say whether one judge passes what another does not.
+
+    A judge alone is held against the label.
+    """
     opinions = [it.verdict for it in tried] + ([tried[0].label] if len(tried) == 1 else [])
     return len({opinion == Support.YES for opinion in opinions}) > 1
 
@@ -106,7 +109,7 @@ class Owed(NamedTuple):
 
     @property
     def has_stopped(self) -> bool:
-        """Parked or given up, so it waits for a person."""
+        """Say whether the job is parked or has given up, and so waits for a person."""
         return self.job.due_at is None
 
 

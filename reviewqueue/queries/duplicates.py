@@ -38,7 +38,7 @@ class Arrival:
 
 
 def identity_of(record: records.Answer) -> str:
-    """What must be new within a request id: for a logged answer, the id alone."""
+    """Return what must be new within a request id: for a logged answer, the id alone."""
     return _identity(*_told_apart_by(record)) if record.imported else ""
 
 
@@ -71,7 +71,10 @@ class Stored:
         return any(key in self._erased for key, _ in arrival.fingerprints)
 
     def has(self, arrival: Arrival) -> bool:
-        """A failure is the same whatever its verdicts. A logged answer must match in full."""
+        """Say whether an arrival is stored already.
+
+        A failure is the same whatever its verdicts. A logged answer must match in full.
+        """
         return any(
             (stored := self._fingerprints.get((key, arrival.identity))) is not None
             and (arrival.record.imported or stored == fingerprint)
@@ -101,7 +104,7 @@ class Stored:
 
 
 def _places_today(answer_ids: list[int]) -> Iterator[Place]:
-    """Of failures that are stored under their `first_identity`."""
+    """Yield today's places of the failures that are stored under their `first_identity`."""
     citations = Citation.objects.filter(claim__answer__in=answer_ids).select_related("passage")
     by_claim = {citation.claim_id: citation for citation in citations}
     claims = Claim.objects.filter(answer__in=answer_ids)
@@ -112,7 +115,10 @@ def _places_today(answer_ids: list[int]) -> Iterator[Place]:
 
 
 def _places_of_exported(arrivals: Sequence[Arrival]) -> Iterator[Place]:
-    """An exported entry of a logged answer comes back as a failure, with the entry's `id`."""
+    """Yield the places of exported entries.
+
+    An exported entry of a logged answer comes back as a failure, with the entry's `id`.
+    """
     named = set()
     for arrival in arrivals:
         # Where the exported answer's metadata has an id of its own, the entry's is beside it.

@@ -115,7 +115,10 @@ class _Replay:
 
 
 def _value(written: str) -> Any:
-    """As `repr` wrote it. A choice may be there by its name, such as `Surface.Mode.ENFORCE`."""
+    """Read a value that `repr` wrote.
+
+    A choice may be there by its name, such as `Surface.Mode.ENFORCE`.
+    """
     try:
         return literal_eval(written)
     except (ValueError, SyntaxError):

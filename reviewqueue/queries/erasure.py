@@ -55,7 +55,7 @@ class Copies:
         return {"records": len(self.answers), **counts_of(self.strays), **waiting}
 
     def including(self, chosen: Collection[str]) -> "Copies":
-        """`chosen` are keys of possible copies."""
+        """Add the possible copies whose keys were `chosen`."""
         possible = {stray.key: stray for stray in self.possible}
         if gone := set(chosen) - possible.keys():
             raise ConflictError(
@@ -95,7 +95,7 @@ def copies_of(request_id: str, surface: Surface | None = None) -> Copies:
 
 
 def _strays_of(request_id: str, surface: Surface | None) -> tuple[list[Stray], list[Stray]]:
-    """Those that are this request's, and those that may be."""
+    """List the strays that are this request's, and those that may be."""
     word = re.escape(json.dumps(request_id, ensure_ascii=False)[1:-1])
     as_a_word = re.compile(rf"(?:(?<![\w-])|(?<=\\[nrt])){word}(?![\w-])")
     name_today = cache(lambda name: str(Surface.objects.named(name).first() or name))

@@ -127,7 +127,7 @@ def _span(stored: Any) -> records.Span | None:
 
 
 def whole_text(entry: Entry, name: str) -> Content | None:
-    """The entry's prompt or passage, or what its judge was sent, or its reply."""
+    """Return the entry's prompt or passage, or what its judge was sent, or its reply."""
     standing = standing_of(entry.answer_id)
     if standing.answer.erased_at:  # Its verdicts may share a judgement with answers that are not.
         return None

@@ -102,7 +102,7 @@ def _of_citation(cited: Cited, texts: Texts) -> Row:
 
 
 def decision_rows(user: User) -> Iterator[Row]:
-    """The whole history, reversals included."""
+    """Return the whole history, reversals included."""
     related = (
         "entry__claim",
         "surface",

@@ -13,7 +13,7 @@ from reviewqueue.queries.judges import pair_key, version_key
 
 
 def failures_of(version: Version, pairs: Collection[Pair]) -> tuple[int, datetime]:
-    """How often the least tried of these has ended in an error, and when it first did."""
+    """Say how often the least tried of these has ended in an error, and when it first did."""
     errors = _calls(version).filter(pair_key__in=map(pair_key, pairs), support=Support.ERROR)
     rows = errors.values("pair_key").annotate(count=Count("pk"), first=Min("created_at"))
     found = [(row["count"], row["first"]) for row in rows]

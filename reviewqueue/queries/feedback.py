@@ -24,6 +24,9 @@ def of_answer(answer: Answer) -> Feedback | None:
 
 
 def copies(request_id: str, surface: Surface | None) -> QuerySet[Feedback]:
-    """What may be this request's. With no `surface`, the id is looked for on every surface."""
+    """Return what may be this request's.
+
+    With no `surface`, the id is looked for on every surface.
+    """
     found = Feedback.objects.filter(id_key=id_key(request_id))
     return found.filter(Q(surface=surface) | Q(surface=None)) if surface else found

@@ -93,7 +93,10 @@ class EntryFilter(BaseModel):
 
     @property
     def query(self) -> str:
-        """Never empty, so that "the whole queue" differs from no filter in an address."""
+        """Spell the filter for an address.
+
+        It is never empty, so that "the whole queue" differs from no filter.
+        """
         chosen = self.chosen or {"status": "open"}
         return urlencode({name: escape(str(value)) for name, value in chosen.items()})
 
@@ -104,7 +107,7 @@ class EntryFilter(BaseModel):
         return self.but(**{name: type(self).model_fields[name].default})
 
     def entries(self, user: User) -> QuerySet[Entry]:
-        """The matching entries that this user may see."""
+        """Return the matching entries that this user may see."""
         equal = {name: value for name in _EQUAL if (value := getattr(self, name))}
         # These two columns are plain text, so they do not escape a value themselves.
         plain = {"suspect": self.suspect, "assignee__username": self.assignee}
@@ -153,7 +156,7 @@ class PageFilter(EntryFilter):
 
 
 def overdue_on(surfaces: Iterable[Surface]) -> Q:
-    """Matches the entries that have been open for longer than these surfaces allow."""
+    """Match the entries that have been open for longer than these surfaces allow."""
     late, now = Q(pk__in=[]), timezone.now()
     for surface in surfaces:
         if hours := surface.review_within_hours:
@@ -166,7 +169,7 @@ def start_of(day: date) -> datetime:
 
 
 def containing(field: str, word: str) -> Q:
-    """A search in an `ExactText` column that ignores case on both databases."""
+    """Return a search in an `ExactText` column that ignores case on both databases."""
     stored = escape(word)
     if stored.isascii():
         return Q(**{f"{field}__icontains": stored})

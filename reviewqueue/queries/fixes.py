@@ -55,7 +55,7 @@ class Period:
 
     @property
     def daily(self) -> float | None:
-        """Less than a day says little about a day."""
+        """Return the failures a day, or None for a period shorter than that."""
         days = (self.end - self.start) / timedelta(days=1)
         return self.failures / days if days >= 1 else None
 
@@ -126,7 +126,7 @@ class Fix:
         )
 
     def after(self, span: timedelta) -> Period:
-        """Since the fix, but no further back than `span`."""
+        """Count the failures since the fix, but no further back than `span`."""
         now = timezone.now()
         start = max(self.at, now - span)
         answers = self._traffic([rule.columns_after_fix for rule in self.rules])
@@ -138,7 +138,10 @@ class Fix:
         return Period(start, now, count, *self._rate(answers, matched_after_fix(self.rules)))
 
     def passes_its_limit(self) -> bool:
-        """A rate does when all of its interval is above the limit, so that chance does not."""
+        """Say whether the cause is over its limit.
+
+        A rate is when all of its interval is above the limit, so that chance alone is not.
+        """
         cause, again = self.cause, self.seen_again()
         week = again.filter(given_at__gt=timezone.now() - WEEK)
         if cause.weekly_limit is not None and week.count() > cause.weekly_limit:
@@ -160,7 +163,9 @@ class Fix:
         return self.older_among(list(versions)) if self.cause.fixed_version else set()
 
     def _before(self) -> Period:
-        """The time in which it failed: up to four weeks before its last failure, until the fix."""
+        """Return the time in which it failed: up to four weeks before its last failure, until the
+        fix.
+        """
         matching = failures(self.user).filter(matched_by(self.rules), given_at__lte=self.at)
         last = matching.aggregate(last=Max("given_at"))["last"] or self.at
         found = matching.filter(given_at__gte=last - WINDOW).aggregate(
@@ -174,7 +179,9 @@ class Fix:
         return Period(start, self.at, found["count"], hits, rate if hits else None)
 
     def _traffic(self, rules: list[dict[str, str | int]]) -> QuerySet[Answer]:
-        """The logged answers in which a matching failure could have been found and queued."""
+        """Return the logged answers in which a matching failure could have been found and
+        queued.
+        """
         surfaces = Surface.objects.filter(self.user.scope("pk")).exclude(mode=Surface.Mode.SHADOW)
         answers = Answer.objects.filter(surface__in=surfaces).exclude(kind=Kind.FAILURE)
         parts = [Q(**{n: v for n, v in rule.items() if n in _OF_THE_ANSWER}) for rule in rules]

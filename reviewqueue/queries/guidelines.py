@@ -40,6 +40,6 @@ def shown_to(user: User, surface_id: int, reason: str = "") -> Shown:
 
 
 def reason_codes(user: User) -> list[str]:
-    """The registry's, then the team's own that occur on this user's surfaces."""
+    """List the registry's codes, then the team's own that occur on this user's surfaces."""
     own = Entry.objects.filter(user.scope()).exclude(reason__in=REASONS)
     return [*REASONS, *sorted(own.values_list("reason", flat=True).distinct())]

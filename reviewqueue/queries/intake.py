@@ -51,7 +51,7 @@ def hints_with_surfaces(signs: SurfaceSigns) -> list[tuple[Surface, Hint]]:
 
 
 def uploads_of(user: User) -> QuerySet[Upload]:
-    """A file may hold any surface's records, so only its sender sees it."""
+    """List a user's uploads. A file may hold any surface's records, so only its sender sees it."""
     return Upload.objects.filter(user=user).order_by("-pk")
 
 
@@ -60,7 +60,7 @@ def upload_for(user: User, pk: int) -> Upload:
 
 
 def corrected_by(upload: Upload, headers: Collection[str]) -> Upload | None:
-    """The sender's earlier upload of which this one seems to be a corrected copy.
+    """Return the sender's earlier upload of which this one seems to be a corrected copy.
 
     That has the same name and headers, or one of the two if it did not import in full.
     """

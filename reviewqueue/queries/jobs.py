@@ -17,7 +17,7 @@ class Lane(NamedTuple):
 
 
 def imminent() -> QuerySet[Job]:
-    """Running, due, or waiting only briefly."""
+    """List the jobs that are running, due, or waiting only briefly."""
     soon = max(_SOON, timedelta(seconds=settings.TRACE_WAIT + 1))
     return Job.objects.filter(Q(lease__isnull=False) | Q(due_at__lte=timezone.now() + soon))
 

@@ -62,7 +62,10 @@ def _own_thresholds(version: Version) -> Thresholds | None:
 
 
 def gives_scores(surface: Surface, version: Version) -> bool:
-    """A chat judge does where its endpoint gives log probabilities."""
+    """Say whether a judge gives scores.
+
+    A chat judge does where its endpoint gives log probabilities.
+    """
     return bool(version.thresholds) or judged_by(surface, version).exclude(score=None).exists()
 
 
@@ -74,7 +77,7 @@ def versions_on(surface: Surface) -> list[JudgeVersion]:
 
 
 def usual_version(surface: Surface) -> Version | None:
-    """The one in use, or with no judge the last that there was."""
+    """Return the judge version in use, or with no judge the last that there was."""
     if judge_name(surface) != NO_JUDGE:
         return version_in_use(surface)
     return next(map(as_version, versions_on(surface)), None)
@@ -85,7 +88,7 @@ def judged_by(surface: Surface, version: Version) -> QuerySet[JudgedCitation]:
 
 
 def with_verdict(version: Version, verdict: Support) -> Q:
-    """`verdict_under`, as a filter on judged citations."""
+    """Do what `verdict_under` does, as a filter on judged citations."""
     if not version.thresholds:
         return Q(support=verdict)
     yes, partial = version.thresholds
@@ -145,7 +148,7 @@ class Measured:
 
     @property
     def grade(self) -> str:
-        """The false-pass rate against the surface's limit."""
+        """Say how the false-pass rate stands against the surface's limit."""
         if not (rate := self.estimate.false_pass):
             return "unknown"
         if rate.high < self.surface.false_pass_limit:
@@ -159,7 +162,7 @@ class Measured:
 
     @property
     def obstacle(self) -> str:
-        """Why this judge may not enforce, or "" when it may."""
+        """Say why this judge may not enforce, or return "" when it may."""
         rate, limit = self.estimate.false_pass, self.surface.false_pass_limit
         if self.blind < LABELS_TO_ENFORCE:
             return f"it has {self.blind} of the {LABELS_TO_ENFORCE} blind labels needed"
@@ -179,7 +182,10 @@ def estimate_from(traffic: Traffic, labels: Sequence[Label]) -> Estimate:
 
 
 def measure(surface: Surface, version: Version) -> Measured:
-    """Four queries. Each citation or pair counts once, an audit before a decision."""
+    """Gather a judge's labels in four queries.
+
+    Each citation or pair counts once, an audit before a decision.
+    """
     tried = Trial.objects.filter(sample__surface=surface, scorer=scorer_key(version))
     trials = {
         pk: (support, score)
@@ -215,7 +221,7 @@ def _about_the_judge(surface: Surface) -> QuerySet[Sample]:
 
 
 def blind_samples(surface: Surface) -> QuerySet[Sample]:
-    """First opinions, and pairs declared random."""
+    """List the first opinions of blind audits, and the pairs that were declared random."""
     return _about_the_judge(surface).filter(Q(draw__second=False) | Q(pair_set__is_random=True))
 
 
@@ -229,7 +235,10 @@ def _weighted_samples(surface: Surface, version: Version) -> Iterator[tuple[Any,
 
 
 def _not_picked_by_score(surface: Surface, decided: QuerySet[Any, Any]) -> Iterator[Any]:
-    """The priority order picks by score, so of its decisions only the random sample is kept."""
+    """Yield the decisions that were not picked by score.
+
+    The priority order picks by score, so of its decisions only the random sample is kept.
+    """
     rows = decided.annotate(
         handed_by=F("decision__handed_by"),
         reason=F("decision__reason"),
@@ -260,7 +269,7 @@ def _with_verdicts(samples: QuerySet[Sample], version: Version, *more: str) -> Q
 
 
 def _weights(rows: Sequence[Any]) -> Iterator[float]:
-    """A verdict's share of the traffic when it was drawn, over its share of the labels.
+    """Return a verdict's share of the traffic when it was drawn, over its share of the labels.
 
     So an audit keeps its meaning under a later version, whose verdicts cut the traffic otherwise.
     """

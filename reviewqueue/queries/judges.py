@@ -46,7 +46,9 @@ def thresholds_of(version: Version) -> QuerySet[AppliedThreshold]:
 
 
 def scorer_key(version: Version | JudgeVersion) -> int:
-    """Shared by versions that differ only in their thresholds, and so give the same scores."""
+    """Return a key shared by versions that differ only in thresholds, and so give the same
+    scores.
+    """
     return keys.number(version.name, version.model, version.prompt_version)
 
 
@@ -83,7 +85,7 @@ class StoredScoresFirst:
 
 
 def _as_replied(row: Judgement) -> Support:
-    """A chat judge's own word, which an earlier threshold may have overruled."""
+    """Return a chat judge's own word, which an earlier threshold may have overruled."""
     return read_verdict(text_of(row.reply)) or Support(row.support)
 
 
@@ -96,7 +98,7 @@ def pair_key(pair: Pair) -> str:
 
 
 def cached(version: Version, pairs: Iterable[Pair]) -> dict[Pair, Judgement]:
-    """What this version has said of these pairs. An error is not worth remembering."""
+    """Return what this version has said of these pairs. An error is not worth remembering."""
     by_key = {pair_key(pair): pair for pair in pairs}
     found = Judgement.objects.filter(pair_key__in=by_key, version__key=version_key(version))
     return {by_key[row.pair_key]: row for row in found.exclude(support=Support.ERROR)}
@@ -128,7 +130,7 @@ class JudgeStatus:
 
     @property
     def judges_itself_on(self) -> list[Surface]:
-        """The surfaces whose recent answers came from the judge's own model."""
+        """Return the surfaces whose recent answers came from the judge's own model."""
         model = self.name.partition(":")[2].casefold().rpartition("/")[2]
         return [surface for surface in self.surfaces if model and model in _recent_models(surface)]
 
@@ -145,7 +147,7 @@ def judges_with_backlog(user: User) -> list[JudgeStatus]:
 
 
 def judge_statuses(user: User) -> list[JudgeStatus]:
-    """The default judge first, then those that surfaces name."""
+    """Return the default judge first, then those that surfaces name."""
     states = {state.name: state for state in JudgeState.objects.all()}
     owed = Job.objects.filter(kind="judge", gave_up=False).values("surface")
     backlogs = {

@@ -32,7 +32,10 @@ def gauges(user: User) -> Iterator[Gauge]:
 
 
 def _reviewing(user: User) -> Iterator[Gauge]:
-    """Nothing here reads the whole history, so a scrape does not slow down as it grows."""
+    """Yield the gauges about reviewing.
+
+    None reads the whole history, so a scrape does not slow down as that grows.
+    """
     since, surfaces = timezone.now() - _RECENT, list(surfaces_of(user))
     still_open = Entry.objects.filter(user.scope(), state=Entry.State.OPEN)
     groups = list(

@@ -51,7 +51,10 @@ class ShownPrompt:
 def shown_prompt(
     entry: Entry, normalised: bool, place: tuple[int, int] | None
 ) -> ShownPrompt | None:
-    """`place` is a message and an offset in it, for paging away from the citation."""
+    """Load what the prompt viewer shows for an entry.
+
+    `place` is a message and an offset in it, for paging away from the citation.
+    """
     standing = standing_of(entry.answer_id)
     return _shown(standing, standing.cited_of(entry), normalised, place)
 

@@ -46,7 +46,10 @@ def gather(user: User) -> tuple[Evidence, bool]:
 
 
 def _sample(surface_ids: list[int]) -> list[int] | None:
-    """The latest records show a new fault early, and the older ones what is usual."""
+    """Choose the records to search.
+
+    The latest records show a new fault early, and the older ones what is usual.
+    """
     if Answer.objects.filter(surface__in=surface_ids).count() <= 2 * SAMPLE:
         return None
     # Said this way round, SQLite walks the index of the order and stops early.
@@ -61,7 +64,10 @@ def _gate(kind: Conditions) -> Gate:
 
 
 def _failures(surfaces: dict[int, str], records: Q, first_seen: dict[str, datetime]) -> list[Row]:
-    """Accepted entries are searched too, or the order of review would look like a pattern."""
+    """Load the failures to search.
+
+    Accepted entries are searched too, or the order of review would look like a pattern.
+    """
     entries = Entry.objects.filter(records)
     names = ("state", "reason", "suspect", *SETUP, *PLACES)
     rows = []
@@ -79,7 +85,7 @@ def _failures(surfaces: dict[int, str], records: Q, first_seen: dict[str, dateti
 def _traffic(
     surfaces: dict[int, str], records: Q, failures: Sequence[Row], first_seen: dict[str, datetime]
 ) -> list[Row]:
-    """Logged citations and uncited claims, counted by the fields that a proposal may name."""
+    """Count logged citations and uncited claims by the fields that a proposal may name."""
     text: ExactText[str, str] = ExactText()
     claims = Claim.objects.filter(records)
     claims = claims.exclude(answer__kind=Kind.FAILURE).alias(

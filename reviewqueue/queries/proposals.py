@@ -54,7 +54,7 @@ class _Search(NamedTuple):
 
 
 def proposals(user: User) -> list[Proposal]:
-    """Largest first. No entry is in two of them."""
+    """List the proposed causes, largest first. No entry is in two of them."""
     search = _search(user)
     if not search.findings:
         return []
@@ -77,7 +77,9 @@ def proposals(user: User) -> list[Proposal]:
 
 
 def _first_of(findings: list[Finding]) -> Case:
-    """The index of the first finding that an entry fits, unless a cause explains it already."""
+    """Return the index of the first finding that an entry fits, unless a cause explains it
+    already.
+    """
     fixed = list(Rule.objects.filter(cause__state=Cause.State.FIXED).select_related("surface"))
     surfaces = dict(Surface.objects.values_list("name", "pk"))
     cases = []

@@ -21,7 +21,7 @@ _UNDO_DEPTH = 50
 
 
 def entry_for(user: User, pk: int) -> Entry:
-    """The one way to load an entry for a user. Another surface's entry does not exist."""
+    """Load an entry for a user. One of another surface is a 404."""
     entry = evidence_of(user, pk)
     user.refuse_if_blind(entry.request_key)
     return entry
@@ -61,7 +61,7 @@ def not_held_against(user: User) -> Q:
 
 
 def not_with_others(user: User) -> Q:
-    """Neither held by another reviewer, nor assigned to one."""
+    """Match the entries that another reviewer has neither reserved nor been assigned."""
     return not_held_against(user) & (Q(assignee=None) | Q(assignee=user))
 
 
@@ -72,7 +72,10 @@ class Beside(NamedTuple):
 
 
 def beside(entry: Entry) -> Beside:
-    """Most entries have no comments or skips, and this one query spares looking for each."""
+    """Count an entry's repeats, and see whether it has comments or skips.
+
+    Most have neither, and this one query spares looking for each.
+    """
     [(count, has_comments, has_skips)] = select(
         "SELECT (SELECT COUNT(*) FROM reviewqueue_entry WHERE repeat_key = %s AND state = %s),"
         " EXISTS (SELECT 1 FROM reviewqueue_comment WHERE entry_id = %s),"
@@ -91,7 +94,10 @@ def skip_of(entry: Entry, reviewer: User) -> Skip | None:
 
 
 def with_claim(pk: int, request_key: int) -> tuple[Entry, list[Entry]]:
-    """An entry as it is now, and the undecided entries of its claim. Hold the request's lock."""
+    """Return an entry as it is now, and the undecided entries of its claim.
+
+    Hold the request's lock.
+    """
     of_request = fetch(Entry, "request_key", [request_key])
     entry = next(one for one in of_request if one.pk == pk)
     return entry, [
@@ -100,7 +106,7 @@ def with_claim(pk: int, request_key: int) -> tuple[Entry, list[Entry]]:
 
 
 def held_by_others(user: User, wanted: EntryFilter) -> Counter[str]:
-    """How many of these entries each other reviewer holds."""
+    """Say how many of these entries each other reviewer holds."""
     held = wanted.but(status="held").entries(user).exclude(holder=user)
     return Counter(held.values_list("holder__username", flat=True))
 
@@ -122,7 +128,7 @@ def history_of(entry: Entry) -> list[Decision]:
 
 
 def named_owners() -> dict[str, int | None]:
-    """Every reason, teams' own included, with the id of the owner who was named for it."""
+    """Return every reason, teams' own included, with the id of the owner who was named for it."""
     in_use = (
         Entry.objects.filter(state=Entry.State.OPEN).values_list("reason", flat=True).distinct()
     )
@@ -131,7 +137,7 @@ def named_owners() -> dict[str, int | None]:
 
 
 def last_decision(user: User) -> Decision | None:
-    """What one key may undo: the user's latest decision, single or bulk, if it is recent."""
+    """Return what one key may undo: the user's latest decision, single or bulk, if it is recent."""
     own = decisions_for(user).filter(reviewer=user, repeat_of=None)
     recent = own.order_by("-pk").values("pk")[:_UNDO_DEPTH]
     mine = Decision.objects.filter(pk__in=recent, made_at__gt=timezone.now() - timedelta(hours=1))
@@ -139,5 +145,8 @@ def last_decision(user: User) -> Decision | None:
 
 
 def count_up_to(entries: QuerySet[Entry], most: int) -> int:
-    """Counting all of a large group would cost more than the rest of the review screen."""
+    """Count entries, and stop at `most`.
+
+    Counting all of a large group would cost more than the rest of the review screen.
+    """
     return entries.values("pk")[:most].count()

@@ -63,7 +63,7 @@ def queue_effect(surface: Surface, version: Version) -> QueueEffect:
 
 
 def _undecided_verdicts(surface: Surface) -> QuerySet[Verdict]:
-    """The latest of each citation on which no person has had the last word."""
+    """List the latest verdict of each citation on which no person has had the last word."""
     on_citation = {"citation": OuterRef("citation")}
     support = Verdict.objects.filter(gate=Verdict.Check.SUPPORT)
     decided = Entry.objects.filter(decision__isnull=False, **on_citation).exclude(

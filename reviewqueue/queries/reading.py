@@ -187,7 +187,7 @@ def _came_from_markers(stored: Answer, record: records.Answer, again: records.An
 
 
 def _results(record: records.Answer) -> list[Result]:
-    """One for each claim."""
+    """Return a result for each claim."""
     rows = iter(gates.result_rows(record, gates.check_answer(record)))
     results = []
     for claim in record.claims:

@@ -58,7 +58,7 @@ class Recheck:
 
 
 def replacements(entry: Entry) -> QuerySet[Chunk]:
-    """The chunks retrieved for this request, from all of its records."""
+    """Return the chunks retrieved for this request, from all of its records."""
     of_request = Chunk.objects.filter(answer__request_key=entry.request_key)
     return of_request.filter(content__isnull=False).order_by("pk")
 
@@ -102,14 +102,15 @@ def recheck(entry: Entry, choice: Choice) -> Recheck:
 
 
 def numbers_lacking(claim: str, standing: Standing, cited: Sequence[Cited]) -> tuple[str, ...]:
-    """The number check, against all that these citations name."""
+    """Run the number check against all that these citations name."""
     return _check_numbers(claim, standing, cited, [], [])[0]
 
 
 def _check_numbers(
     claim: str, standing: Standing, cited: Sequence[Cited], added: list[str], own: list[int]
 ) -> tuple[tuple[str, ...], str]:
-    """What these citations and the `added` passages lack, with all that was shown above them.
+    """Return what these citations and the `added` passages lack, with all that was shown above
+    them.
 
     The heading of the `own` chunks comes back too, if the claim has a number from a heading.
     """

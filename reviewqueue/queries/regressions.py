@@ -24,7 +24,7 @@ _NEVER_CAUGHT = (ReasonCode.AUDIT_FLAG, ReasonCode.JUDGE_ERROR)
 
 
 def regression_rows(user: User) -> Iterator[Row]:
-    """A row for each entry that a single decision closed, while its evidence lasts."""
+    """Return a row for each entry that a single decision closed, while its evidence lasts."""
     decisions = decisions_for(user).filter(
         entry__decision=F("pk"),
         bulk=None,
@@ -68,7 +68,9 @@ def _row(decision: Decision, standing: Standing, cited: Cited, texts: Texts) -> 
 
 
 def _record(answer: records.Answer, cited: Cited) -> Row:
-    """As one JSON value, so that no spreadsheet can trim or respell the evidence."""
+    """Describe a record as one JSON value, so that no spreadsheet can trim or respell the
+    evidence.
+    """
     record: Row = {
         "request_id": answer.request_id,
         "surface": answer.surface,
@@ -101,7 +103,10 @@ def _failure(answer: records.Answer, cited: Cited) -> Row:
 
 
 def _logged(answer: records.Answer) -> Row:
-    """Claims that came from markers are left out, so that a replay splits the answer again."""
+    """Describe a logged answer.
+
+    Claims that came from markers are left out, so that a replay splits the answer again.
+    """
     chunks = [_given(asdict(chunk)) | {"text": chunk.text} for chunk in answer.chunks]
     split = split_claims(answer.text, answer.chunks, answer.question, answer.prompt, answer.reading)
     claims = [

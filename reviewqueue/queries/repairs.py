@@ -33,7 +33,7 @@ def standing_repairs(request_key: int) -> list[Decision]:
 
 
 def records_of(request_key: int) -> list[Standing]:
-    """The logged answer if there is one, else the failure rows that stand in for it."""
+    """Return the logged answer if there is one, else the failure rows that stand in for it."""
     stored = Answer.objects.filter(request_key=request_key)
     logged = list(stored.filter(kind=records.Kind.ANSWER).values_list("pk", flat=True))
     return standings_of(logged or stored.values_list("pk", flat=True))
@@ -59,7 +59,10 @@ class Draft:
                         self._places[cited.citation.pk] = index, start + offset
 
     def _place(self, key: int, claim: records.Claim, merge: bool) -> int:
-        """Failure rows about one claim become one claim with all their citations."""
+        """Add a claim and return its index.
+
+        Failure rows about one claim become one claim with all their citations.
+        """
         if merge and key in self._keys:
             index = self._keys.index(key)
             earlier = self._claims[index]
@@ -92,7 +95,10 @@ class Draft:
             self.edits += (repairs.Cite(index, handle, self._index_of(chunk)) for index in on_claim)
 
     def _index_of(self, chunk: Chunk | None) -> int | None:
-        """Only a logged answer shows how its markers count and name the chunks."""
+        """Return a chunk's place in the logged answer, if it has one.
+
+        Only a logged answer shows how its markers count and name the chunks.
+        """
         is_logged = self._logged and chunk and chunk.answer_id == self._logged.answer.pk
         return chunk.index if chunk and is_logged else None
 
@@ -120,7 +126,7 @@ class Draft:
 
     @cached_property
     def _evidence(self) -> tuple[Sequence[records.Chunk], records.Prompt | None]:
-        """All that the logged answer's markers were read with."""
+        """Return all that the logged answer's markers were read with."""
         return chunks_of(self._standings[0]), prompt_of(self._standings[0].answer)
 
     @cached_property
@@ -146,7 +152,7 @@ class Preview(NamedTuple):
 
 
 def preview(entry: Entry, choice: Choice, chunk: Chunk | None) -> Preview:
-    """The answer as it will read with this repair too."""
+    """Return the answer as it will read with this repair too."""
     draft = Draft(records_of(entry.request_key)).add_decisions(standing_repairs(entry.request_key))
     before = draft.read()
     handle = _handle(chunk, choice.source.strip())
@@ -157,7 +163,7 @@ def preview(entry: Entry, choice: Choice, chunk: Chunk | None) -> Preview:
 
 
 def as_repaired(request_key: int, size: int = 12_000) -> Preview | None:
-    """The answer after all its repairs, if it has any and is not erased."""
+    """Return the answer after all its repairs, if it has any and is not erased."""
     if not (made := standing_repairs(request_key)):
         return None
     standings = records_of(request_key)

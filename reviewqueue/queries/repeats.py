@@ -25,7 +25,7 @@ _ROW_SORTING: dict[str, dict[str, Any]] = {
 
 
 def counts(repeat_keys: Iterable[int], state: str = Entry.State.OPEN) -> dict[int, int]:
-    """How many entries in this state have each key. A key that none has is left out."""
+    """Say how many entries in this state have each key. A key that none has is left out."""
     wanted = list(set(repeat_keys))
     found: dict[int, int] = {}
     for start in range(0, len(wanted), _KEYS_AT_ONCE):
@@ -42,12 +42,12 @@ def counts(repeat_keys: Iterable[int], state: str = Entry.State.OPEN) -> dict[in
 
 
 def stood_for(entry: Entry) -> int:
-    """How many entries a decision on this one can cover, itself included."""
+    """Say how many entries a decision on this one can cover, itself included."""
     return counts([entry.repeat_key], entry.state).get(entry.repeat_key, 1)
 
 
 def others(entry: Entry) -> list[tuple[int, int]]:
-    """The ids and request keys of its repeats that are in the same state."""
+    """Return the ids and request keys of its repeats that are in the same state."""
     rows = select(
         "SELECT id, request_key FROM reviewqueue_entry WHERE repeat_key = %s AND state = %s",
         entry.repeat_key,
@@ -57,7 +57,7 @@ def others(entry: Entry) -> list[tuple[int, int]]:
 
 
 def copies_of(decision_ids: Collection[int]) -> dict[int, int]:
-    """How many repeats each decision was carried to. One that had none is left out."""
+    """Say how many repeats each decision was carried to. One that had none is left out."""
     if not decision_ids:
         return {}
     return dict(
@@ -82,12 +82,17 @@ def standing_accepts(repeat_keys: Collection[int]) -> dict[int, int]:
 
 
 def are_folded(wanted: PageFilter) -> bool:
-    """Decided entries each have a history of their own, so only undecided ones share a row."""
+    """Say whether a list shows repeats as one row.
+
+    Decided entries each have a history of their own, so only undecided ones share a row.
+    """
     return wanted.status in Entry.UNDECIDED and wanted.repeats is None
 
 
 def rows(user: User, wanted: PageFilter) -> "QuerySet[Any]":
-    """A list's rows in its order, each as the id of its first entry and how many it stands for."""
+    """Return a list's rows in its order, each as the id of its first entry and how many it stands
+    for.
+    """
     entries = wanted.entries(user)
     if are_folded(wanted):
         grouped = entries.values("repeat_key").annotate(first=Min("pk"), size=Count("*"))

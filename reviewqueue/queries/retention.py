@@ -45,7 +45,7 @@ class Expired:
 
 
 def expired(surface: Surface, days: int) -> Expired:
-    """What goes if the surface keeps evidence for that many days."""
+    """Return what goes if the surface keeps evidence for that many days."""
     since = _kept_since(days)
     misdated = Q(given_at__gt=timezone.now(), received_at__lt=since)
     old = surface.answers.filter(Q(given_at__lt=since) | misdated, erased_at=None)
@@ -56,7 +56,9 @@ def expired(surface: Surface, days: int) -> Expired:
 
 
 def _kept_since(days: int) -> datetime:
-    """A midnight, so that retention has work, and a line in the log, about once a day."""
+    """Return the midnight since which evidence is kept, so that retention has work about once a
+    day.
+    """
     day = timezone.localdate() - timedelta(days=days)
     return timezone.make_aware(datetime.combine(day, time.min))
 
@@ -64,7 +66,10 @@ def _kept_since(days: int) -> datetime:
 def _expired_strays(surface: Surface, since: datetime) -> list[Stray]:
     @cache
     def has_expired(upload: Upload, name: str) -> bool:
-        """A record of no known surface stays for as long as any that it may belong to keeps it."""
+        """Say whether a stray is past its retention.
+
+        A record of no known surface stays for as long as any that it may belong to keeps it.
+        """
         possible = (
             list(by_name({name}).values())
             or list(by_name(set(upload.surfaces)).values())

@@ -181,7 +181,7 @@ class Review:
 
     @property
     def also_named(self) -> list[tuple[Chunk, str]]:
-        """The other chunks under the same handle, best fit first."""
+        """Return the other chunks under the same handle, best fit first."""
         texts = (self._texts[chunk.content_id] for chunk in self._also_named)
         return [
             (chunk, marked(text, _closest(self.claim_text, text), _SNIPPET))
@@ -190,7 +190,7 @@ class Review:
 
     @property
     def siblings(self) -> list[tuple[Cited, str]]:
-        """The claim's other citations, the first few with their passages."""
+        """Return the claim's other citations, the first few with their passages."""
         texts = (self._texts.get(other.passage_id, "") for other in self._siblings)
         return [
             (other, marked(text, _closest(self.claim_text, text), _SNIPPET))
@@ -221,7 +221,9 @@ class Review:
 
     @property
     def replacements(self) -> list[tuple[Chunk, str]]:
-        """The chunks to choose from, each with its first words if another has the same name."""
+        """Return the chunks to choose from, each with its first words if another has the same
+        name.
+        """
         chunks = list(rechecks.replacements(self.entry)[: MOST_LISTED * 5])
         count = Counter(map(str, chunks))
         openings = Texts(chunk.content_id for chunk in chunks if count[str(chunk)] > 1)

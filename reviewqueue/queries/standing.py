@@ -65,7 +65,7 @@ class Cited:
 
     @property
     def sibling_indexes(self) -> list[int]:
-        """The other chunks that its marker names and the model saw, best fit first."""
+        """Return the other chunks that its marker names and the model saw, best fit first."""
         verdict = self.latest(Check.PROVENANCE)
         return list(verdict.facts.get("siblings", ())) if verdict else []
 
@@ -85,18 +85,20 @@ class Cited:
 
     @property
     def provenance_accept(self) -> Entry | None:
-        """The entry on which a reviewer overruled the provenance gate."""
+        """Return the entry on which a reviewer overruled the provenance gate."""
         accepted = (entry for entry in self.entries if entry.state == Entry.State.ACCEPTED)
         return next((entry for entry in accepted if entry.about.gate == Gate.PROVENANCE), None)
 
     @property
     def is_stopped(self) -> bool:
-        """Support runs only where provenance did not fail, or was overruled."""
+        """Say whether support is not checked, because provenance failed and was not overruled."""
         return self.provenance == Provenance.FAIL and not self.provenance_accept
 
     @property
     def passage_id(self) -> int | None:
-        """The chunk as the model saw it; where that is in dispute, the chunk as retrieved."""
+        """Return the chunk as the model saw it; where that is in dispute, the chunk as
+        retrieved.
+        """
         if not self.citation:
             return None
         if self.provenance == Provenance.FAIL and self.citation.chunk:
@@ -131,7 +133,7 @@ class Cited:
 
     @property
     def reason(self) -> str:
-        """Why this fails now, or "" when it does not."""
+        """Return why this fails now, or "" when it does not."""
         judged_here = any(not verdict.imported for verdict in self.verdicts)
         as_imported = not self.provenance_accept and (self.is_stopped or not judged_here)
         if self.answer.is_failure and as_imported:
@@ -149,12 +151,12 @@ class Cited:
 
     @property
     def open_entry(self) -> Entry | None:
-        """The entry that awaits a decision, in the queue or set aside."""
+        """Return the entry that awaits a decision, in the queue or set aside."""
         return next((entry for entry in self.entries if entry.is_undecided), None)
 
     @property
     def is_decided(self) -> bool:
-        """A person has had the last word, so no verdict opens it again."""
+        """Say whether a person has had the last word, so that no verdict opens it again."""
         overruled = self.provenance_accept
         return any(entry.decision_id and entry is not overruled for entry in self.entries)
 

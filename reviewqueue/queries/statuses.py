@@ -44,13 +44,15 @@ class CitationStatus:
 
     @property
     def entry(self) -> Entry | None:
-        """The one that a person is working on, or last decided."""
+        """Return the entry that a person is working on, or last decided."""
         decided = [entry for entry in self.cited.entries if entry.decision_id]
         return next(reversed(self.unresolved or decided), None)
 
     @cached_property
     def reason(self) -> str:
-        """The gates' own, or else what an audit, an outside checker or the hold has queued."""
+        """Return the gates' reason, or else the one that an audit, an outside checker or the hold
+        queued.
+        """
         queued = (
             entry.reason
             for entry in self.unresolved
@@ -69,7 +71,9 @@ class CitationStatus:
 
     @property
     def leaves_it_to_others(self) -> bool:
-        """Decided, but in a way that leaves the claim resting on its other citations."""
+        """Say whether it was decided in a way that leaves the claim resting on its other
+        citations.
+        """
         if self.status == Status.ACCEPTED:
             return not self._is_vouched_for and self.cited.support != Support.YES
         return self.status == Status.REPAIRED and self._repairs == {Repair.UNCITE}
@@ -175,7 +179,9 @@ def _best_of(citations: list[CitationStatus]) -> tuple[Status, str]:
 
 
 def _by_claim(standings: Sequence[Standing]) -> list[list[ClaimStanding]]:
-    """In the order of a `Draft`'s claims, where failure rows about one claim are one claim."""
+    """Group claims in the order of a `Draft`'s, where failure rows about one claim are one
+    claim.
+    """
     groups: dict[int, list[ClaimStanding]] = {}
     for standing in standings:
         for claim in standing.claims:

@@ -44,7 +44,7 @@ def differing_in_case(user: User | None, among: Collection[str] | None = None) -
 
 
 def what_needs(surface: Surface) -> list[str]:
-    """What keeps it from being removed. A limit to no surface would read as no limit."""
+    """Return what keeps it from being removed. A limit to no surface would read as no limit."""
     webhooks = Endpoint.objects.values_list("surface_ids", flat=True)
     counts = {
         ("record", ""): surface.answers.count(),

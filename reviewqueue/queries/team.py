@@ -18,7 +18,7 @@ _DECIDING_ROLES = [role for role, rights in RIGHTS.items() if Right.DECIDE in ri
 
 
 def deciders(surface_ids: Collection[int] = ()) -> QuerySet[User]:
-    """The users who may decide entries on all of these surfaces."""
+    """Return the users who may decide entries on all of these surfaces."""
     found = User.objects.filter(is_active=True, role__in=_DECIDING_ROLES)
     for surface_id in set(surface_ids):
         on_it = User.surfaces.through.objects.filter(surface=surface_id).values("user")
@@ -27,7 +27,10 @@ def deciders(surface_ids: Collection[int] = ()) -> QuerySet[User]:
 
 
 def mentioned_in(text: str) -> list[User]:
-    """A name may be followed by a full stop, and typed in any letter case."""
+    """List the users whom a text mentions.
+
+    A name may be followed by a full stop, and typed in any letter case.
+    """
     typed = [*dict.fromkeys(_MENTION.findall(text.casefold()))][:MOST_MENTIONS]
     names = {*typed, *(name.rstrip(".-") for name in typed)}
     active = User.objects.filter(is_active=True) if names else ()
@@ -61,7 +64,7 @@ def routes() -> dict[str, list[User]]:
 
 
 def routed_to_others(reviewer: User) -> Q:
-    """Matches the entries that go to named reviewers, of whom this one is none.
+    """Match the entries that go to named reviewers, of whom this one is none.
 
     Where no named reviewer is active and sees the surface, the entries go to anybody.
     """

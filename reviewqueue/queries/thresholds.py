@@ -70,7 +70,7 @@ class Rollback:
 
     @cached_property
     def obstacles(self) -> list[str]:
-        """Why the guard would refuse it without a reason."""
+        """Say why the guard would refuse it without a reason."""
         return [
             f"The judge holds answers on {surface}, where {obstacle}."
             for surface in self.guarded
@@ -96,7 +96,10 @@ def surfaces_served_by(name: str) -> list[Surface]:
 
 
 def fit(surface: Surface, target: float, also_on: Sequence[Surface] = ()) -> Fit:
-    """The same labels always give the same fit. Nothing is changed until it is applied."""
+    """Fit a threshold to a surface's labels.
+
+    The same labels always give the same fit. Nothing is changed until it is applied.
+    """
     version, old = scoring_version(surface)
     measured = measure(surface, version)
     used = [label for label in measured.labels if _is_for_fitting(label)]
@@ -123,7 +126,9 @@ def rollback_of(surface: Surface, applied_id: int) -> Rollback:
 
 
 def _is_for_fitting(label: Label) -> bool:
-    """By answer, because its citations resemble each other."""
+    """Put half of the labels in the fitting set, by answer, since its citations resemble each
+    other.
+    """
     return keys.number(label.answer) % 2 == 0
 
 

@@ -40,7 +40,7 @@ class Hold(NamedTuple):
 
 
 def current_holds() -> list[Hold]:
-    """Every reviewer's, oldest first. Each has only a few."""
+    """List every reviewer's reservations, oldest first. Each has only a few."""
     rows = select(
         "SELECT id, holder_id, request_key, claim_key, repeat_key,"
         " (SELECT earmark FROM reviewqueue_user WHERE reviewqueue_user.id = holder_id), held_until"
@@ -113,7 +113,10 @@ class Turn:
         return unmarked.first() or (in_turn.first() if marks else None) or self._skipped()
 
     def _skipped(self) -> tuple[int, int] | None:
-        """A skip puts an entry's repeats last too, though the entry may be outside the filter."""
+        """Return the reviewer's oldest skip.
+
+        A skip puts an entry's repeats last too, though the entry may be outside the filter.
+        """
         free = self.free.values_list("pk", "request_key")
         own = free.filter(skips__reviewer=self.reviewer).order_by("skips__skipped_at")
         return own.first() or next(iter(free[:1]), None)

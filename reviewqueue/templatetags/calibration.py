@@ -11,7 +11,7 @@ NOT_MEASURED = "not measured"
 
 @register.filter
 def share(value: float | None) -> str:
-    """Rounding never makes it look like none, or all."""
+    """Format a share so that rounding never makes it look like none, or all."""
     if value is None:
         return NOT_MEASURED
     if 0 < value < 0.0005:

@@ -16,7 +16,7 @@ _STEP = 10
 
 @register.filter
 def share(value: float) -> str:
-    """A share too small to show is not zero."""
+    """Format a share, so that one too small to show does not read as zero."""
     return "<0.1%" if 0 < value < 0.0005 else f"{value:.1%}"
 
 

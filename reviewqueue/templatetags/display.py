@@ -66,7 +66,7 @@ def reason_title(code: str) -> str:
 
 @register.filter
 def web_link(url: str, label: str = "") -> str:
-    """A link for an http(s) address. Anything else, such as `javascript:`, stays text."""
+    """Return a link for an http(s) address. Anything else, such as `javascript:`, stays text."""
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -78,7 +78,7 @@ def web_link(url: str, label: str = "") -> str:
 
 @register.filter
 def host(url: str) -> str:
-    """A short label for a link to a source."""
+    """Return a short label for a link to a source."""
     try:
         name = urlsplit(url).hostname or "source"
     except ValueError:
@@ -95,7 +95,7 @@ def current(context: template.RequestContext, *prefixes: str) -> SafeString:
 
 @register.filter
 def clip(text: str, length: int) -> str:
-    """Quicker than `truncatechars`, which normalises all of a long text first."""
+    """Shorten a text. `truncatechars` is slower, as it normalises all of a long one first."""
     return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
 
 

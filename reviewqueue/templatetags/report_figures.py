@@ -45,7 +45,7 @@ def duration(length: float | timedelta | None) -> str:
 
 @register.simple_tag
 def counted(count: int, address: str, narrowed: str = "") -> str:
-    """A count that leads to what it counts. Zero leads nowhere."""
+    """Return a count that leads to what it counts. Zero leads nowhere."""
     if not count:
         return "0"
     address += f"&{narrowed}" if narrowed else ""

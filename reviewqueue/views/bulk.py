@@ -24,7 +24,7 @@ MOST_NAMED = 500  # Ids in one address. Servers take about 4,000 characters.
 
 
 def all_of(entries: QuerySet[Entry], count: int) -> dict[str, Any]:
-    """The fields of a list's "Decide all": its entries' ids or, of many, where they end."""
+    """Return the fields of a list's "Decide all": its entries' ids or, of many, where they end."""
     if count <= MOST_NAMED:
         return {"entry": _joined(entries.values_list("pk", flat=True)[:MOST_NAMED])}
     return {"scope": "all", "listed": count, **Entry.objects.aggregate(newest=Max("pk"))}
@@ -32,7 +32,7 @@ def all_of(entries: QuerySet[Entry], count: int) -> dict[str, Any]:
 
 @requires(Right.DECIDE, FORM)
 def bulk_page(request: Request) -> HttpResponse:
-    """GET shows the count. POST decides those entries, and no others."""
+    """Confirm a bulk decision. GET shows the count. POST decides those entries, and no others."""
     wanted = PageFilter.read(request.GET)
     listed, refusal = _listed(request, wanted), None
     if request.method == "POST":

@@ -25,7 +25,10 @@ _MERGE_CHOICES = 12
 
 
 def _with_cause(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """A merged cause has no forms. One that was open already is refused, with what was typed."""
+    """Load a view's cause.
+
+    A merged cause has no forms. One that was open already is refused, with what was typed.
+    """
 
     @wraps(view)
     def loaded(request: Request, pk: int, **more: int) -> HttpResponse:
@@ -153,7 +156,10 @@ def merge(request: Request, cause: Cause) -> HttpResponse:
 def _done(
     request: Request, cause: Cause, message: str, level: int = messages.SUCCESS
 ) -> HttpResponse:
-    """A limited owner may have just put the cause out of their own sight."""
+    """Go back to the cause, or to the list.
+
+    A limited owner may have just put the cause out of their own sight.
+    """
     messages.add_message(request, level, message)
     is_visible = causes_for(request.user).filter(pk=cause.pk).exists()
     return redirect(cause) if is_visible else redirect("causes")

@@ -87,7 +87,7 @@ def cause_page(request: Request, pk: int) -> HttpResponse:
 
 @requires(Right.READ)
 def proposed_causes(request: Request) -> HttpResponse:
-    """A fragment under htmx, which is empty when there are none; else a page of them all."""
+    """Return a fragment under htmx, which is empty when there are none; else a page of them all."""
     found = proposals(request.user)
     if not request.htmx:
         return render(request, "causes/proposals.html", {"proposals": found})

@@ -19,7 +19,7 @@ def unless_confirmed(
     button: str,
     back: str,
 ) -> HttpResponse | None:
-    """The page that asks, or None once the user has agreed to exactly these counts.
+    """Return the page that asks, or None once the user has agreed to exactly these counts.
 
     The page posts the same fields to the same address, so the view counts again before it acts.
     Take the `counts` from the query that the action uses.

@@ -44,7 +44,7 @@ def chunks(request: Request, pk: int) -> HttpResponse:
 
 @requires(Right.READ)
 def text(request: Request, pk: int, name: str) -> StreamingHttpResponse:
-    """Byte for byte as it was stored, so that the prompt matches its hash."""
+    """Send a text byte for byte as it was stored, so that the prompt matches its hash."""
     entry = evidence_of(request.user, pk)
     if not (content := whole_text(entry, name)):
         raise Http404

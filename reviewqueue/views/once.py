@@ -20,7 +20,10 @@ from reviewqueue.views import errors
 
 
 def at_most_once(request: HttpRequest, view: Callable[[], HttpResponseBase]) -> HttpResponseBase:
-    """A view has acted if it redirects, or answers with `result_page`."""
+    """Run a view once for a form, however often that is sent.
+
+    A view has acted if it redirects, or answers with `result_page`.
+    """
     # A script may send the cookie's shorter value, which is the same for all of its requests.
     is_from_a_page = len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH
     if not is_from_a_page or request.headers.get("HX-Request"):
@@ -47,7 +50,10 @@ def result_page(
 
 
 def _key_of(request: HttpRequest) -> str:
-    """The token is random and is not stored, so no password can be guessed from this hash."""
+    """Hash a sent form.
+
+    The token is random and is not stored, so no password can be guessed from this hash.
+    """
     form = keys.digest(request.user.pk, request.get_full_path(), list(request.POST.lists()))
     hashed = hashlib.sha256(form.encode())
     for _, files in request.FILES.lists():

@@ -13,7 +13,7 @@ _LISTED = 5
 
 
 def picker(user: User, entry: Entry | None, typed: QueryDict | None) -> dict[str, Any]:
-    """The context of `review/picker.html`. The suggestion for `entry` starts out chosen."""
+    """Return the context of `review/picker.html`. The suggestion for `entry` starts out chosen."""
     suggested = causes.suggestion_for(entry, user) if entry else NewCause("", Cause.Kind.OTHER)
     listed = causes.search(user, "", _LISTED)
     if isinstance(suggested, NewCause):

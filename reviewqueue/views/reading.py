@@ -18,7 +18,10 @@ from reviewqueue.views.results import say
 
 @requires(Right.ADMINISTER, FORM)
 def reading_trial(request: Request, pk: int) -> HttpResponse:
-    """The address holds the settings on trial, so reloading it or going Back changes nothing."""
+    """Show how recent answers read under other settings.
+
+    The address holds the settings on trial, so reloading it or going Back changes nothing.
+    """
     surface = get_object_or_404(Surface, pk=pk)
     tried = CitationsForm(as_typed(surface.reading) | request.GET.dict())
     form = CitationsForm(request.POST) if request.method == "POST" else tried

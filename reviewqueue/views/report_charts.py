@@ -81,7 +81,7 @@ def rate_chart(lines: Sequence[Line], key: str, marks_judge: bool) -> Chart | No
 
 
 def bar_chart(lines: Sequence[Line], *names: str) -> Chart | None:
-    """The named counts of each week, stacked."""
+    """Draw the named counts of each week as stacked bars."""
     if not (most := max(sum(line.figures.counts[name] for name in names) for line in lines)):
         return None
     unit = 10 ** max(0, floor(log10(most / _MOST_STEPS)))
@@ -103,7 +103,7 @@ def bar_chart(lines: Sequence[Line], *names: str) -> Chart | None:
 
 
 def _levels(low: float, high: float) -> range:
-    """Round percentages that hold every interval."""
+    """Choose round percentages that hold every interval."""
     spans = (range(floor(low / s) * s, ceil(high / s) * s + 1, s) for s in _STEPS)
     return next(span for span in spans if len(span) <= _MOST_STEPS + 1)
 

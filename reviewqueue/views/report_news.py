@@ -11,7 +11,7 @@ from reviewqueue.views.report_parts import Shown
 
 
 def weeks(report: Report, user: User) -> list[dict[str, Any]]:
-    """The week shown. While that has not ended, also the one before if it had any news."""
+    """Return the week shown. While that has not ended, also the one before if it had any news."""
     shown = _week(report, -1, user)
     if not report.weeks[-1].is_partial or len(report.weeks) < 2:
         return [shown]
@@ -60,7 +60,7 @@ def _with_links(shift: news.Shift) -> dict[str, Any]:
 
 
 def warning(line: Line) -> dict[str, Any]:
-    """The figures behind a warning, and the reason whose entries were accepted most."""
+    """Return the figures behind a warning, and the reason whose entries were accepted most."""
     shown, reasons = Shown(line), line.figures.reasons
     code = max(reasons, key=lambda code: reasons[code]["accepts"], default="")
     return {

@@ -46,7 +46,7 @@ def address(route: str, **query: Any) -> str:
 
 
 def asked(request: HttpRequest, name: str) -> str:
-    """A value that `address` wrote."""
+    """Read a value that `address` wrote."""
     return unescape(request.GET.get(name, ""))
 
 
@@ -120,7 +120,7 @@ class Shown:
 
 
 def cards(lines: list[Line]) -> list[dict[str, Any]]:
-    """The four numbers of the last week, each with its change and its chart."""
+    """Return the four numbers of the last week, each with its change and its chart."""
     found = Shown(lines[-1]).headline()
     for card in found:
         key = card["about"].key

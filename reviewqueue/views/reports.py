@@ -75,7 +75,10 @@ def report_page(request: Request) -> HttpResponse:
 
 
 def _soft_last_week(report: weekly.Report, is_overall: bool) -> list[Shown]:
-    """The page opens on the partial week, where a Monday's reader would miss the warning."""
+    """Find the surfaces whose judge went soft last week.
+
+    The page opens on the partial week, where a Monday's reader would miss the warning.
+    """
     if not report.weeks[-1].is_partial or len(report.weeks) < 2:
         return []
     series = [report.overall, *report.by_surface] if is_overall else report.by_surface

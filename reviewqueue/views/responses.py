@@ -15,7 +15,10 @@ PAGE_SIZE = 30
 def download(
     blocks: Iterator[bytes], name: str, file_format: str, period: str = ""
 ) -> StreamingHttpResponse:
-    """The file's name ends with the period that it covers, or else with today's date."""
+    """Send a file.
+
+    The file's name ends with the period that it covers, or else with today's date.
+    """
     file_name = f"{name}-{period or timezone.localdate()}.{file_format}"
     disposition = content_disposition_header(True, file_name)
     return StreamingHttpResponse(
@@ -31,7 +34,7 @@ def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
 
 
 def part(request: HttpRequest, template: str, name: str) -> str:
-    """The named partial for htmx, and the whole page for anybody else."""
+    """Return the named partial for htmx, and the whole page for anybody else."""
     return f"{template}#{name}" if request.headers.get("HX-Request") else template
 
 

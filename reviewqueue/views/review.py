@@ -42,7 +42,7 @@ from reviewqueue.views.responses import part, whole_number
 
 @requires(Right.DECIDE, FORM)
 def review(request: Request) -> HttpResponse:
-    """POST takes the next entry. GET only says whether there is one."""
+    """Start reviewing. POST takes the next entry. GET only says whether there is one."""
     wanted = PageFilter.read(request.GET).but(status="open")
     return (
         screen.advance(request, wanted)
@@ -102,7 +102,10 @@ def decide(request: Request, pk: int) -> HttpResponseBase:
 
 @requires(Right.DECIDE)
 def dropping(request: Request, pk: int) -> HttpResponse:
-    """The answer without the claim, and without the citation. Asked for as the panel opens."""
+    """Return the answer without the claim, and without the citation.
+
+    Asked for as the panel opens.
+    """
     entry = queue.entry_for(request.user, pk)
     ways = {Repair.DROP: entry.claim_id, Repair.UNCITE: entry.citation_id}
     choices = [Choice(Outcome.REPAIR, repair=way) for way, applies in ways.items() if applies]

@@ -35,7 +35,10 @@ _DECIDABLE = (Entry.State.OPEN, Entry.State.ESCALATED)
 
 
 def filter_of(request: Request, entry: Entry) -> PageFilter:
-    """The part of the queue being worked through. A permanent link means the entry's group."""
+    """Return the part of the queue being worked through.
+
+    A permanent link means the entry's group.
+    """
     return PageFilter.read(request.GET) if request.GET else PageFilter(reason=entry.reason)
 
 
@@ -73,7 +76,7 @@ def nothing_taken(
 
 
 def _undoable(request: Request, made: Decision | None) -> dict[str, Any]:
-    """The context of `review/last.html`."""
+    """Return the context of `review/last.html`."""
     last = made or queue.last_decision(request.user)
     return {"last": last, "last_size": last and bulk.sizes(request.user, [last])[last.pk]}
 
@@ -125,7 +128,7 @@ def show(
 def _taken_up_again(
     user: User, wanted: PageFilter, skip: Skip | None, history: list[Decision]
 ) -> dict[str, Any]:
-    """The note that the reviewer had written before their last skip or undo."""
+    """Return the note that the reviewer had written before their last skip or undo."""
     own = (it for it in history if it.reviewer_id == user.pk and not it.reverses_id)
     notes = [(it.made_at, it.note) for it in own if not it.stands]
     notes += [(skip.skipped_at, skip.note)] if skip else []

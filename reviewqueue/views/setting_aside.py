@@ -64,7 +64,7 @@ def bring_back(request: Request) -> HttpResponse:
 
 
 def _listed(request: Request, wanted: PageFilter) -> QuerySet[Entry]:
-    """Entries that have arrived since the list was shown are left out."""
+    """Return the entries of the list, without those that have arrived since it was shown."""
     newest = whole_number(request.POST.get("newest"))
     entries = wanted.entries(request.user)
     return entries if newest is None else entries.filter(pk__lte=newest)

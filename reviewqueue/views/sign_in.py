@@ -36,7 +36,7 @@ class SignIn(auth_views.LoginView):
 
 
 def locked_out(request: HttpRequest, _: HttpResponse, credentials: dict[str, Any]) -> HttpResponse:
-    """django-axes sends this in place of the sign-in page."""
+    """Show the page that django-axes sends in place of the sign-in page."""
     if getattr(request, "axes_failures_since_start", None):  # Only on the try that locked it.
         accounts.note_lockout(credentials["username"], clients.address(request))
     seconds = settings.AXES_COOLOFF_TIME.seconds

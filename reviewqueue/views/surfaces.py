@@ -80,7 +80,10 @@ def surface_policy(request: Request, pk: int) -> HttpResponse:
 def save_policy(
     request: Request, surface: Surface, policy: Mapping[str, Any], override_reason: str = ""
 ) -> None:
-    """Any name can be a model's, so a judge that has never answered is put to a test."""
+    """Save a surface's settings.
+
+    Any name can be a model's, so a judge that has never answered is put to a test.
+    """
     saved = surfaces.set_policy(surface.name, request.user, policy, override_reason)
     changes = between(policy_of(surface), policy_of(saved))
     named = {saved.judge, saved.audit_judge} - {surface.judge, surface.audit_judge, "", NO_JUDGE}

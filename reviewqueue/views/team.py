@@ -70,7 +70,7 @@ def _comment(request: Request, about: Entry | Cause) -> HttpResponse:
 
 @requires(Right.DECIDE)
 def colleagues(request: Request, pk: int) -> HttpResponse:
-    """The choices of the review screen's Ask panel, which it loads after the entry."""
+    """Return the choices of the review screen's Ask panel, which it loads after the entry."""
     entry = queue.entry_for(request.user, pk)
     others = team.deciders([entry.surface_id]).exclude(pk=request.user.pk)
     context = {"colleagues": others, "entry": entry}
@@ -79,7 +79,10 @@ def colleagues(request: Request, pk: int) -> HttpResponse:
 
 @requires(Right.DECIDE, FORM)
 def assign_listed(request: Request) -> HttpResponse:
-    """GET shows the count. POST assigns those entries, and none that came later."""
+    """Assign the entries of a list.
+
+    GET shows the count. POST assigns those entries, and none that came later.
+    """
     wanted = PageFilter.read(request.GET).but(status="open")
     free = _up_to(assignable(wanted.entries(request.user), request.user, None), request)
     surface_ids = set(free.values_list("surface", flat=True))

@@ -11,7 +11,10 @@ _UNFINISHED = ("errored", "failed", "canceled", "cancelled", "expired")
 
 
 def taken_from_batch_row(others: dict[str, Any]) -> dict[str, Any]:
-    """The request and the response of a record that is itself a batch row. They leave `others`."""
+    """Return the request and the response of a record that is itself a batch row.
+
+    They leave `others`.
+    """
     if not others or values.is_blank(at(others, "customId")):
         return {}
     meanings = {"body": "request", "params": "request", "result": "response"}
@@ -23,7 +26,7 @@ def taken_from_batch_row(others: dict[str, Any]) -> dict[str, Any]:
 
 
 def unwrapped(fields: values.Fields) -> dict[str, Any]:
-    """The request and the response, where either is a line of a batch file."""
+    """Return the request and the response, where either is a line of a batch file."""
     request, response = fields.get("request"), fields.get("response")
     asked, answered = at(request, "customId"), at(response, "customId")
     if asked and answered and asked != answered:
@@ -43,7 +46,7 @@ def unwrapped(fields: values.Fields) -> dict[str, Any]:
 
 
 def failure(response: Any) -> RecordError | None:
-    """The refusal for a response, or a batch row, that says why it has no answer."""
+    """Return the refusal for a response, or a batch row, that says why it has no answer."""
     response = values.unpacked(at(response, "body")) or response
     steps = objects(at(response, "steps"))
     errors = (

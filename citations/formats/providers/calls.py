@@ -79,7 +79,10 @@ class Call:
         self.pointers.append(Pointer(span, citation))
 
     def _add(self, chunk: Chunk) -> str:
-        """Several excerpts of one source get the ids `source`, `source#2` and so on."""
+        """Add a chunk and return its id.
+
+        Several excerpts of one source get the ids `source`, `source#2` and so on.
+        """
         if not chunk.chunk_id:
             return ""
         versions = self._versions.setdefault(chunk.chunk_id, {})
@@ -93,7 +96,7 @@ class Call:
 
 
 def at(body: Any, *path: str) -> Any:
-    """The value at a path, or None. SDKs log camelCase keys in snake_case."""
+    """Return the value at a path, or None. SDKs log camelCase keys in snake_case."""
     for key in path:
         if not isinstance(body, dict):
             return None
@@ -124,7 +127,7 @@ def whole(value: Any) -> int | None:
 
 
 def texts(content: Any) -> list[str]:
-    """The plain text blocks of some content, leaving out documents, tools and thinking."""
+    """Return the plain text blocks of some content, leaving out documents, tools and thinking."""
     if isinstance(content, str):
         return [content]
     return [part["text"] for part in objects(content) if isinstance(part.get("text"), str)]

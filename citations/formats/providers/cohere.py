@@ -61,7 +61,10 @@ def _sent_chunks(request: Body) -> Iterator[Chunk]:
 
 
 def _chunk(chunk_id: Any, data: Any) -> Chunk:
-    """The keys are the caller's. With one key of content, that is the text; else all of them."""
+    """Make a chunk of a document with keys of the caller's own.
+
+    One key of content is its text; several are written out as an object.
+    """
     name = str(chunk_id or "")
     if not isinstance(data, dict):
         return Chunk(string(data), name)

@@ -52,7 +52,7 @@ class Documents:
 
 
 def _as_in_document(cited: str, blocks: list[str]) -> str:
-    """Cited blocks come back run together; the chunk has a line break between them."""
+    """Put back the line breaks between cited blocks, which the response runs together."""
     start = "".join(blocks).find(cited) if len(blocks) > 1 else -1
     if start < 0:
         return cited

@@ -42,7 +42,7 @@ def read(request: Body, response: Body, call: Call) -> None:
 
 
 def _as_turn(sent: Any) -> Any:
-    """The SDK takes strings, parts, files and lists of them where the API takes turns."""
+    """Turn what the SDK takes, such as strings, parts and files, into a turn of the API."""
     if isinstance(sent, dict) and ("parts" in sent or "role" in sent):
         return sent
     parts = [{"text": part} if isinstance(part, str) else part for part in items(sent) or [sent]]

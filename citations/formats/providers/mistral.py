@@ -44,7 +44,7 @@ def _entries(call: Call) -> Iterator[tuple[str, Any]]:
 
 
 def _passage(entry: Any) -> str:
-    """The snippets. An entry that has none was laid out by the caller, and is read whole."""
+    """Join an entry's snippets. One that has none was laid out by the caller, and is read whole."""
     if isinstance(entry, dict) and "snippets" not in entry:
         return object_text(entry)
     return "\n".join(_strings(entry["snippets"] if isinstance(entry, dict) else entry))

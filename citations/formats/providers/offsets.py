@@ -9,7 +9,9 @@ _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "\n")
 
 
 def readings(text: str, offset: int) -> list[int]:
-    """The code point that an offset means, if it counts code points, UTF-16 units or bytes."""
+    """Return the code point that an offset means, if it counts code points, UTF-16 units or
+    bytes.
+    """
     before = text[:offset]
     if before.isascii():
         return [len(before)] * 3

@@ -32,7 +32,9 @@ def read(request: Body, response: Body, call: Call) -> None:
 
 
 def _retrieved_files(output: list[Body]) -> dict[str, Chunk]:
-    """A citation names only a file, so its passage is all that was retrieved from that file."""
+    """Make one chunk of all that was retrieved from each file, since a citation names only a
+    file.
+    """
     found: dict[str, list[Body]] = {}
     for item in output:
         if item.get("type") == "file_search_call":

@@ -30,7 +30,8 @@ _REPEATING_ID = re.compile(r"chatcmpl-\d{1,3}")  # Some local servers draw from 
 def read_call(
     fields: values.Fields, limits: Limits, formerly: bool = False
 ) -> tuple[Call, dict[str, Any]]:
-    """The call, and the record's own fields with what the call says wherever they are silent.
+    """Return the call, and the record's own fields with what the call says wherever they are
+    silent.
 
     `formerly` reads it as format version 1 did, whose fingerprints are stored.
     """
@@ -58,7 +59,10 @@ def read_call(
 
 
 def _body(fields: values.Fields, field: str, limits: Limits) -> Body:
-    """HTTP logs and batch files keep the body one level down."""
+    """Return the body of a request or response.
+
+    HTTP logs and batch files keep it one level down.
+    """
     body = values.unpacked(at(fields.get(field), "body")) or fields.get(field)
     values.check_bounds({field: body}, limits)
     return dict(values.strict(body)) if isinstance(body, dict) else {}

@@ -90,7 +90,9 @@ def _is_file(part: Body) -> bool:
 
 
 def _parts(content: Any) -> Iterator[Body]:
-    """Messages and all their parts, but not the objects that a caller made up for its tools."""
+    """Yield messages and all their parts, but not the objects that a caller made up for its
+    tools.
+    """
     for part in objects(content):
         yield part
         for key in ("content", "parts", "output", "result"):

@@ -42,7 +42,9 @@ def claims_of(call: Call) -> tuple[Claim, ...]:
 
 
 def _covered(text: str, spans: Sequence[Span], cited: Span, is_marker: bool) -> list[int]:
-    """The sentences that share a word with a span. A point belongs to the sentence before it.
+    """Return the sentences that share a word with a span.
+
+    A point belongs to the sentence before it.
 
     Words outside every sentence, as in a closing list of sources, make no claim.
     """
@@ -60,7 +62,10 @@ def _covered(text: str, spans: Sequence[Span], cited: Span, is_marker: bool) -> 
 
 
 def _add(citations: list[Citation], new: Citation) -> int:
-    """Two fragments of one sentence that cite the same text are one citation."""
+    """Add a citation, and return how many that makes more.
+
+    Two fragments of one sentence that cite the same text are one citation.
+    """
     for index, old in enumerate(citations):
         if (old.chunk_id, old.quote) == (new.chunk_id, new.quote):
             spans = tuple(dict.fromkeys(old.marker_spans + new.marker_spans))

@@ -36,7 +36,7 @@ _LONGEST_METADATA = 2_000
 
 
 def steps_of(spans: Sequence[TraceSpan]) -> tuple[list[Step], int]:
-    """The steps of one batch, and the number of spans that could not be read."""
+    """Return the steps of one batch, and the number of spans that could not be read."""
     steps, unreadable = [], 0
     for order, span in enumerate(spans):
         try:
@@ -93,7 +93,7 @@ def _own_fields(span: TraceSpan) -> Json:
 
 
 def _metadata(given: Json, span: TraceSpan) -> Json:
-    """The app's own labels, without those that a library adds to every span."""
+    """Return the app's own labels, without those that a library adds to every span."""
     kept = {}
     for key, value in given.items():
         is_small = value is not None and len(str(value)) <= _LONGEST_METADATA

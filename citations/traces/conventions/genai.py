@@ -55,7 +55,7 @@ def call_of(attributes: Json, convention: str) -> Step:
 
 
 def flat_messages(attributes: Json, prefix: str) -> list[Json]:
-    """The earlier form, with an attribute for each message's role and content."""
+    """Read messages in the earlier form, with an attribute for each one's role and content."""
     role = "user" if prefix.endswith("prompt") else "assistant"
     return [
         {"role": item.get("role") or role, "content": text(item.get("content"))}

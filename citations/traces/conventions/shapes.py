@@ -26,12 +26,12 @@ def step_from(kind: Kind, convention: str, given: Any, result: Any) -> Step:
 
 
 def chain_or_tool(convention: str, given: Any, result: Any) -> Step:
-    """A traced function of the app's own, which may well be its search."""
+    """Read a traced function of the app's own, which may well be its search."""
     is_a_list = isinstance(loaded(result), list)
     tool = step_from(Kind.TOOL, convention, given, result) if is_a_list else None
     return tool if tool and tool.documents else step_from(Kind.CHAIN, convention, given, result)
 
 
 def agent_in(metadata: Json) -> str:
-    """LangChain's agent, or else the node of a LangGraph."""
+    """Return the name of LangChain's agent, or else of the node of a LangGraph."""
     return label(loaded(first(metadata, "lc_agent_name", "langgraph_node")))

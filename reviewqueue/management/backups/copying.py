@@ -94,7 +94,9 @@ def _require_empty(models: dict[str, type[Model]]) -> None:
 
 
 def _migrate_to(executor: MigrationExecutor, wanted: set[Migration]) -> None:
-    """Backwards too: the empty install may have been set up by a later release."""
+    """Migrate forwards or backwards, since the empty install may have been set up by a later
+    release.
+    """
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
     steps = {(step.app_label, step.name): step for step, _ in everything}
     applied = _applied(executor)

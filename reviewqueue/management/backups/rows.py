@@ -47,7 +47,7 @@ def kinds_by_column(model: type[Model]) -> dict[str, str]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read inside sees one moment, and no writer waits for it."""
+    """Let every read inside see one moment, without making any writer wait."""
     if connection.vendor == "postgresql":
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")

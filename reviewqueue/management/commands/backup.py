@@ -52,7 +52,7 @@ def _standard_output() -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _new_file(path: Path) -> Iterator[IO[bytes]]:
-    """Readable by its owner alone, and under its name only once it is whole."""
+    """Open a file that only its owner can read, and that gets its name only once it is whole."""
     if path.exists():
         raise RefusedError(f"{path} exists. Name a new file.")
     try:

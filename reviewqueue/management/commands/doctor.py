@@ -13,7 +13,7 @@ class Command(base.Command):
         parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
     def get_ready(self) -> None:
-        """What would stop another command is a finding here."""
+        """Check nothing in advance, since what would stop another command is a finding here."""
 
     def handle(self, *args: Any, **options: Any) -> None:
         findings = list(diagnosis.examine())

@@ -42,7 +42,7 @@ class Command(offline.Command):
     help = "Measure judges on labelled pairs, with no database."
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        """Here `--judge` may be repeated, so it replaces the flag that other commands have."""
+        """Let a repeatable `--judge` replace the flag that other commands have."""
         return super().create_parser(prog_name, subcommand, conflict_handler="resolve", **kwargs)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -118,7 +118,7 @@ class Command(offline.Command):
     def _report(
         self, results: Results, limits: dict[scorecards.Limit, float], as_json: bool
     ) -> bool:
-        """Whether any judge missed a limit."""
+        """Say whether any judge missed a limit."""
         cards = {version: scorecard(tried) for version, tried in results.items()}
         missed = {version: list(scorecards.misses(card, limits)) for version, card in cards.items()}
         if as_json:
@@ -151,7 +151,7 @@ def _load(names: Sequence[str], pass_from: float | None) -> list[Judge]:
 
 
 def _scores_file(name: str | None, inputs: Sequence[str]) -> BinaryIO | None:
-    """Opened before any judge is paid for."""
+    """Open the file for scores, before any judge is paid for."""
     if name is None:
         return None
     path = Path(name)

@@ -103,7 +103,10 @@ class Command(offline.Command):
 
 
 def _is_known(result: Result) -> bool:
-    """A case that this run could not tell keeps its mark."""
+    """Say whether a case is to be marked as a known failure.
+
+    A case that this run could not tell keeps its mark.
+    """
     if result.status in (Status.SKIPPED, Status.ERROR):
         return result.case.is_known_failure
     return result.status in (Status.KNOWN, Status.FAILED)

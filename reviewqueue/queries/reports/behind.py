@@ -54,7 +54,10 @@ def decisions(
 def answers(
     surfaces: Sequence[Surface], week: Week, having: str, by: str, value: str
 ) -> QuerySet[AnswerTally]:
-    """Logged answers, newest first. `by` names a breakdown, and `value` one of its rows."""
+    """List the logged answers behind a figure, newest first.
+
+    `by` names a breakdown, and `value` one of its rows.
+    """
     found = traffic.tallies([surface.pk for surface in surfaces], [week])
     found = found.filter(_chosen("having", having, HAVING), _row_of_breakdown(by, value))
     named = found.annotate(request_id=F("answer__request_id"), question=F("answer__question"))

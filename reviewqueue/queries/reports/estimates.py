@@ -67,7 +67,7 @@ def count_estimates(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]
 
 
 def _order_free(figures: Figures) -> Sums:
-    """The week's repair rate as reading by age would have given it, at the same weight."""
+    """Return the week's repair rate as reading by age would have given it, at the same weight."""
     if not figures.counts["by_priority"]:
         return figures.sums[REPAIR.key]
     sample = figures.sums[ESTIMATED.key]
@@ -103,7 +103,7 @@ def _groups(
 
 
 def _samples(surface: int, week: Week, groups: dict[str, _Group]) -> dict[str, Sums]:
-    """By reason. Entries that one decision closed count as one trial."""
+    """Sum up the drawn decisions by reason. Entries that one decision closed count as one trial."""
     largest = sorted(groups, key=lambda reason: -groups[reason].failures.total)[:_MOST_REASONS]
     within_reach = Q(pk__in=[])
     for reason in largest:

@@ -59,12 +59,12 @@ class Figures:
 
     @property
     def decisions(self) -> int:
-        """Single ones: the denominator of the repair rate."""
+        """Count the single decisions, which are the denominator of the repair rate."""
         return self.counts["accepts"] + self.counts["repairs"] + self.counts["escalations"]
 
     @property
     def order(self) -> str | None:
-        """How most of the single decisions came to their reviewers."""
+        """Say how most of the single decisions came to their reviewers."""
         if not self.decisions:
             return None
         return "priority" if 2 * self.counts["by_priority"] > self.decisions else "age"

@@ -42,7 +42,10 @@ class Shift:
 
 
 def shifts(lines: Sequence[Line], user: User) -> list[Shift]:
-    """`lines` are one week's, a surface each. Rises come first, the least likely at the top."""
+    """Find what changed in a week.
+
+    `lines` are one week's, a surface each. Rises come first, the least likely at the top.
+    """
     tested = [shift for line in lines for shift in _compared(line)]
     found = [
         shift
@@ -72,7 +75,10 @@ def _compared(line: Line) -> Iterator[Shift]:
 
 
 def _exposure_share(line: Line) -> float:
-    """This week's part of the logged answers. With only failure records, its part of the time."""
+    """Return this week's part of the logged answers.
+
+    With only failure records, its part of the time.
+    """
     now, before = line.figures.counts["answers"], line.baseline.counts["answers"]
     if before:
         return now / (now + before)
@@ -94,7 +100,10 @@ def _entries(shift: Shift, weeks: Sequence[Week]) -> QuerySet[Entry]:
 
 
 def _explain(shift: Shift, user: User) -> None:
-    """For a fall, the cause is that of the entries which have stopped coming."""
+    """Find the cause behind a change.
+
+    For a fall, the cause is that of the entries which have stopped coming.
+    """
     week = shift.line.week
     entries = _entries(
         shift, [week] if shift.rose else (week - 1).and_before(len(shift.line.before))
@@ -117,7 +126,9 @@ def _explain(shift: Shift, user: User) -> None:
 
 
 def regressions(line: Line, user: User) -> list[tuple[Cause, int]]:
-    """The causes that came back in this week, each with its entries from the week's answers."""
+    """Return the causes that came back in this week, each with its entries from the week's
+    answers.
+    """
     back = causes_for(user).filter(within("regressed_at", [line.week]), merged_into=None)
     entries = Entry.objects.filter(
         user.scope(), Entry.STANDING, within("given_at", [line.week]), cause__in=back

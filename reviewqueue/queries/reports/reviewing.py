@@ -48,7 +48,10 @@ def count_decisions(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]
 
 
 def count_decision_rates(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
-    """An answer's entries tend to be decided alike, so these rates are clustered too."""
+    """Sum up the rates of decisions.
+
+    An answer's entries tend to be decided alike, so these rates are clustered too.
+    """
     by_answer = (
         decisions(surfaces, weeks)
         .filter(bulk=None)
@@ -68,7 +71,7 @@ def count_decision_rates(grid: Grid, surfaces: Collection[int], weeks: Sequence[
 
 
 def _count_alike(by_answer: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
-    """The ORM cannot group the rows of a grouped query."""
+    """Group the rows of a grouped query, which the ORM cannot."""
     inner, parameters = by_answer.query.sql_with_params()
     alike = ", ".join(["place", "week", *_RATES])
     with connection.cursor() as cursor:
@@ -80,7 +83,7 @@ def _count_alike(by_answer: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
 
 
 def count_backlog(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
-    """The entries that were open when each week ended."""
+    """Return the entries that were open when each week ended."""
     ends = [weeks[0].start, *(week.end for week in weeks)]
     # Repairing an escalated entry moves `closed_at`, but it had left the queue before.
     escalations = _standing().filter(
@@ -103,7 +106,10 @@ def count_backlog(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) 
 def _stays(
     rows: QuerySet[Any], entry: str, left_at: str, ends: Sequence[datetime]
 ) -> list[tuple[Any, ...]]:
-    """Entries by the weeks in which they came and left. `entry` is the path from a row to one."""
+    """Count entries by the weeks in which they came and left.
+
+    `entry` is the path from a row to one.
+    """
     came = index_among(f"{entry}opened_at", ends)
     left = index_among(left_at, ends)  # Null falls through to the last index.
     grouped = rows.values_list("surface", came, left)

@@ -164,7 +164,7 @@ def _rounded(seconds: float | None) -> float | None:
 
 
 def table(report: Report, file_format: str, overall: bool = False) -> Iterator[bytes]:
-    """A rate that is not measured has empty cells."""
+    """Write the report as a file. A rate that is not measured has empty cells."""
     return write_rows([_flat(one) for one in objects(report, overall)], COLUMNS, file_format)
 
 

@@ -39,7 +39,7 @@ def tallies(surfaces: Collection[int], weeks: Sequence[Week]) -> QuerySet[Answer
 
 
 def sums_for(hits: str, total: str) -> dict[str, Any]:
-    """The aggregates that `read_sums` reads."""
+    """Return the aggregates that `read_sums` reads."""
     return {
         f"with_{total}": Count("weight", filter=Q(**{f"{total}__gt": 0})),
         f"sum_{hits}": Sum(hits),
@@ -103,7 +103,7 @@ def count_entries(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) 
 
 
 def count_judge_calls(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
-    """Every call made for an answer: verdicts, hints at the cause and checks of repairs.
+    """Return every call made for an answer: verdicts, hints at the cause and checks of repairs.
 
     A stored score that was read against a new threshold took no call, no time and no tokens.
     """

@@ -58,7 +58,9 @@ class Line:
 
     @property
     def order_changed(self) -> bool:
-        """The repair rate of this week cannot be compared with that of the last reviewed one."""
+        """Say whether the order of review differs from the last reviewed week's, so that rates
+        cannot be compared.
+        """
         earlier = next((week.order for week in reversed(self.before) if week.order), None)
         return bool(earlier and self.figures.order and earlier != self.figures.order)
 
@@ -83,7 +85,7 @@ class Report:
 
 
 def build(surfaces: Sequence[Surface], weeks: Sequence[Week]) -> Report:
-    """`weeks` are sorted, and any that is left out between them has no data."""
+    """Build the report. `weeks` are sorted, and any that is left out between them has no data."""
     if not weeks or not surfaces:
         return Report(list(surfaces), list(weeks), [], [])
     counted = [*(weeks[0] - 1).and_before(BASELINE_WEEKS), *weeks]
@@ -118,7 +120,7 @@ def build(surfaces: Sequence[Surface], weeks: Sequence[Week]) -> Report:
 
 
 def _judge_changes(found: Sequence[Figures]) -> list[bool]:
-    """The weeks with two versions, or with one that the last judged week did not have."""
+    """Return the weeks with two versions, or with one that the last judged week did not have."""
     changes = []
     last: set[int] = set()
     for figures in found:
@@ -129,7 +131,7 @@ def _judge_changes(found: Sequence[Figures]) -> list[bool]:
 
 
 def chosen_surfaces(user: User, name: str = "") -> list[Surface]:
-    """The named surface, or all that the user may see."""
+    """Return the named surface, or all that the user may see."""
     found = list(surfaces_of(user, name))
     if name and not found:
         raise RefusedError(f"There is no surface {name[:80]!r} among those that you may see.")
@@ -139,7 +141,7 @@ def chosen_surfaces(user: User, name: str = "") -> list[Surface]:
 def chosen_weeks(
     surfaces: Sequence[Surface], last: str = "", count: int | None = None
 ) -> list[Week]:
-    """`count` weeks up to `last`; with neither, every week that has data."""
+    """List `count` weeks up to `last`, or with neither given, every week that has data."""
     if count is not None and not 1 <= count <= MOST_WEEKS:
         raise RefusedError(f"The number of weeks must be from 1 to {MOST_WEEKS}, not {count}.")
     if last or count:
@@ -148,7 +150,7 @@ def chosen_weeks(
 
 
 def latest_week(surfaces: Sequence[Surface]) -> Week:
-    """The last week with data, which is the current one wherever there is traffic."""
+    """Return the last week with data, which is the current one wherever there is traffic."""
     end = Week.current().end
     moments = [
         rows.filter(**{f"{field}__lt": end}).aggregate(last=Max(field))["last"]

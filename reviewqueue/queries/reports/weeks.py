@@ -51,7 +51,7 @@ class Week:
         return self + -weeks
 
     def and_before(self, count: int) -> list["Week"]:
-        """`count` weeks that end with this one."""
+        """List `count` weeks that end with this one."""
         return [self - back for back in reversed(range(count))]
 
     @property
@@ -91,7 +91,7 @@ def within(field: str, weeks: Sequence[Week]) -> Q:
 
 
 def index_among(field: str, starts: Sequence[datetime], first: int = 0) -> Expression:
-    """The index of the last of the sorted `starts` that is not after the field, or else 0.
+    """Return the index of the last of the sorted `starts` that is not after the field, or else 0.
 
     A binary search by plain comparisons, which needs no time zone from the database.
     """
@@ -108,7 +108,7 @@ def week_index(field: str, weeks: Sequence[Week]) -> Expression:
 
 
 def weeks_near(rows: QuerySet[Any], field: str) -> set[Week]:
-    """Every week in which these rows fall, and maybe some next to those."""
+    """Return every week in which these rows fall, and maybe some next to those."""
     days = rows.annotate(day=Floor(Seconds(field) / DAY_SECONDS)).values_list("day", flat=True)
     epoch = datetime(1970, 1, 1, tzinfo=UTC)
     return {
