@@ -9,7 +9,8 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
 
-from reviewqueue import logs
+from citations import numbers
+from reviewqueue import garbage, logs
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewqueue.settings")
 
@@ -32,4 +33,6 @@ def on_starting(server: Any) -> None:
         print(error, file=sys.stderr)
         sys.exit(error.returncode)
     str(settings.SECRET_KEY)  # Made now, or each worker would make its own.
+    numbers.load_tables()  # The workers share them, and no reviewer waits for them.
+    garbage.collect_less()
     connection.close()  # Workers are forked from here, and must not share it.

@@ -1,5 +1,16 @@
 """The number check: each quantity of a claim must stand in a passage that it cites."""
 
+from citations.numbers import units, vocabulary
 from citations.numbers.matching import missing_numbers, missing_quantities
+from citations.numbers.phrases import Table
 
-__all__ = ["missing_numbers", "missing_quantities"]
+__all__ = ["load_tables", "missing_numbers", "missing_quantities"]
+
+
+def load_tables() -> None:
+    """Load the words for units and numbers now. Otherwise their first use takes a second or two."""
+    for table in vars(vocabulary).values():
+        # Numbers in words of every language are the largest table, and English never needs them.
+        if isinstance(table, Table) and table is not vocabulary.NUMBERS:
+            table.load()
+    units.size_of("meter")

@@ -106,6 +106,9 @@ class Table(Generic[Meaning]):
         terms.pop("", None)
         return terms
 
+    def load(self) -> None:
+        _ = self._terms
+
     def after(self, text: Text, position: int) -> Phrase[Meaning] | None:
         """Return the longest term that starts here, or after a space or a hyphen."""
         token = TOKEN.match(text.text, position)

@@ -13,6 +13,7 @@ from django.conf import settings
 from waitress import create_server, wasyncore
 from waitress.channel import HTTPChannel
 
+from citations import numbers
 from reviewqueue import garbage
 from reviewqueue.errors import RefusedError
 from reviewqueue.jobs import threads
@@ -62,6 +63,8 @@ class Server:
             clear_untrusted_proxy_headers=not settings.SITE_URL,
             ident="reviewqueue",
         )
+        # Or the first reviewer would wait for them.
+        threading.Thread(target=numbers.load_tables, daemon=True).start()
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
