@@ -3,7 +3,7 @@
 import json
 import random
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 
 REASONS = (
     *("fabricated_source", "span_not_in_prompt", "span_outside_context"),
@@ -18,11 +18,19 @@ def _words():
     return ["".join(draw.choices("aeioubdghklmnprst", k=draw.randint(2, 9))) for _ in range(3000)]
 
 
+@cache
+def _frequencies():
+    """As in any language, a few words are common. Both databases compress, so this matters."""
+    return list(accumulate(1 / rank for rank in range(1, len(_words()) + 1)))
+
+
 def invented(number):
     draw = random.Random(number)
     reason = draw.choice(REASONS)
     support = {"partial_support": "partial", "no_support": "no"}.get(reason)
-    claim, passage, rest = (" ".join(draw.choices(_words(), k=k)) for k in (20, 92, 680))
+    claim, passage, rest = (
+        " ".join(draw.choices(_words(), cum_weights=_frequencies(), k=k)) for k in (20, 92, 660)
+    )
     return {
         "claim": f"Claim #{number}: {claim}.",
         "passage": passage,
