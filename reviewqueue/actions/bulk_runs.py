@@ -80,19 +80,19 @@ def take_back(part: Decision, user: User) -> BulkRun:
 
 def take_back_more(run: BulkRun, part: Decision) -> None:
     """Undo one round of the run's decisions. Call it again until the run has ended."""
-    if _standing(part, run.user).exists():
+    if _not_undone(part, run.user).exists():
         undo.undo(part, run.user, most=ROUND)
     _note_undone(run, part)
 
 
 def _note_undone(run: BulkRun, part: Decision) -> None:
     run.done = run.changed = max(0, run.total - _still_closed(part, run.user))
-    if not _standing(part, run.user).exists():
+    if not _not_undone(part, run.user).exists():
         run.ended_at = timezone.now()
     run.save()
 
 
-def _standing(part: Decision, user: User) -> QuerySet[Decision]:
+def _not_undone(part: Decision, user: User) -> QuerySet[Decision]:
     return decisions_for(user).filter(bulk=part.bulk).standing()
 
 

@@ -11,12 +11,12 @@ from reviewqueue import locks
 from reviewqueue.models import Answer, Entry, Order, Skip, User
 from reviewqueue.queries.filters import EntryFilter
 from reviewqueue.queries.queue import open_on_claim, with_claim
-from reviewqueue.queries.turns import Turn, current_holds, order_of_turn
+from reviewqueue.queries.turns import Turn, current_reservations, order_of_turn
 from reviewqueue.roles import Right
 
 
 def take_next(reviewer: User, wanted: EntryFilter, order: str = Order.OLDEST) -> Entry | None:
-    """Hold the next entry. Asking again without deciding gives the same one."""
+    """Reserve the next entry. Asking again without deciding gives the same one."""
     reviewer.require(Right.DECIDE)
     order = order_of_turn(reviewer, wanted, order)
     if connection.features.has_select_for_update_skip_locked and (
@@ -25,7 +25,7 @@ def take_next(reviewer: User, wanted: EntryFilter, order: str = Order.OLDEST) ->
         return entry
     lost: set[int] = set()
     while first := Turn(reviewer, wanted, order, without=lost).first():
-        if entry := _hold(*first, reviewer, order):
+        if entry := _reserve(*first, reviewer, order):
             return entry
         lost.add(first[0])
     return None
@@ -39,25 +39,25 @@ def _take_without_waiting(turn: Turn) -> Entry | None:
     """
     first = turn.first(lock=True)
     if first and locks.try_request(first[1]):  # Waiting with a row locked could deadlock.
-        return _hold_locked(*first, turn.reviewer, turn.order)
+        return _reserve_locked(*first, turn.reviewer, turn.order)
     return None
 
 
 def hold(entry: Entry, reviewer: User) -> bool:
-    """Take or renew the hold on an open entry, unless someone has its claim or a repeat of it."""
+    """Reserve an open entry, or renew that, unless someone has its claim or a repeat of it."""
     reviewer.require(Right.DECIDE)
-    if held := _hold(entry.pk, entry.request_key, reviewer, order=""):
+    if held := _reserve(entry.pk, entry.request_key, reviewer, order=""):
         entry.holder, entry.held_until = reviewer, held.held_until
     return held is not None
 
 
 @transaction.atomic
-def _hold(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None:
+def _reserve(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None:
     locks.lock_requests([request_key])
-    return _hold_locked(pk, request_key, reviewer, order)
+    return _reserve_locked(pk, request_key, reviewer, order)
 
 
-def _hold_locked(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None:
+def _reserve_locked(pk: int, request_key: int, reviewer: User, order: str) -> Entry | None:
     """Reserve an entry with the other entries of its claim, so that they come next."""
     entry, on_claim = with_claim(pk, request_key)
     if not entry.is_open or any(other.is_held_against(reviewer) for other in on_claim):
@@ -66,7 +66,7 @@ def _hold_locked(pk: int, request_key: int, reviewer: User, order: str) -> Entry
     if entry not in on_claim:
         return None
     locks.lock_repeats(other.repeat_key for other in on_claim)
-    taken = {hold.repeat_key for hold in current_holds() if hold.holder_id != reviewer.pk}
+    taken = {one.repeat_key for one in current_reservations() if one.holder_id != reviewer.pk}
     if entry.repeat_key in taken:
         return None
     changes: dict[str, Any] = {
@@ -105,5 +105,7 @@ def skip(entry: Entry, reviewer: User, note: str = "") -> None:
 def earmark(entry: Entry, reviewer: User) -> None:
     """Have colleagues take other entries first, for as long as this reviewer has one reserved."""
     reviewer.require(Right.DECIDE)
-    if any(hold.holder_id != reviewer.pk for hold in current_holds()):  # Alone, spare the write.
+    if any(
+        one.holder_id != reviewer.pk for one in current_reservations()
+    ):  # Alone, spare the write.
         User.objects.filter(pk=reviewer.pk).update(earmark=entry.repeat_key)

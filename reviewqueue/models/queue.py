@@ -171,8 +171,10 @@ class Entry(models.Model):
                 name="entry_by_closing",
             ),
             models.Index(fields=["given_at", "reason", "surface", "state"], name="entry_by_date"),
-            # The queue page counts from these two alone.
-            models.Index(fields=["reason", "given_at"], condition=_OPEN, name="open_by_reason"),
+            # The queue page counts from these two alone, and a list counts its rows from the first.
+            models.Index(
+                fields=["reason", "given_at", "repeat_key"], condition=_OPEN, name="open_by_reason"
+            ),
             models.Index(
                 fields=["given_at", "reason", "state"], condition=~_OPEN, name="closed_by_date"
             ),

@@ -3,25 +3,14 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import Count, IntegerField, Max, Min, QuerySet, Value
-from django.db.models.functions import Cast
+from django.db.models import Count, Max, Min, QuerySet, Value
 
-from reviewqueue.models import Decision, Entry, Order, Outcome, User
+from reviewqueue.models import Decision, Entry, Outcome, User
 from reviewqueue.queries.fetching import fetch_by_id, places, select
 from reviewqueue.queries.filters import PageFilter
 
 _KEYS_AT_ONCE = 5_000  # SQLite limits the parameters of a query.
 _DECIDED = (Entry.State.ACCEPTED, Entry.State.REPAIRED, Entry.State.ESCALATED)
-# A row stands where the first of its entries to be handed out does.
-_ROW_SORTING: dict[str, dict[str, Any]] = {
-    Order.PRIORITY: {
-        "by_tier": Min("tier"),
-        "by_faults": -Max("expected_faults"),
-        "by_age": Min("turn_at"),
-    },
-    Order.OLDEST: {"by_stakes": Min(Cast("routine", IntegerField())), "by_age": Min("turn_at")},
-    Order.NEWEST: {"by_date": Max("given_at")},
-}
 
 
 def counts(repeat_keys: Iterable[int], state: str = Entry.State.OPEN) -> dict[int, int]:
@@ -89,25 +78,38 @@ def are_folded(wanted: PageFilter) -> bool:
     return wanted.status in Entry.UNDECIDED and wanted.repeats is None
 
 
-def rows(user: User, wanted: PageFilter) -> "QuerySet[Any]":
-    """Return a list's rows in its order, each as the id of its first entry and how many it stands
-    for.
-    """
+def rows(user: User, wanted: PageFilter) -> "QuerySet[Any] | FoldedRows":
+    """Return a list's rows in its order: the id of each one's entry, and how many it stands for."""
     entries = wanted.entries(user)
     if are_folded(wanted):
-        grouped = entries.values("repeat_key").annotate(first=Min("pk"), size=Count("*"))
-        sorting = _ROW_SORTING[wanted.order]
-        names = [*sorting, "first"]
-        names = [f"-{name}" for name in names] if wanted.order == "newest" else names
-        return (
-            grouped.annotate(**sorting)
-            .order_by(*names)
-            .values_list("first", "size", "repeat_key", *sorting)
-        )
+        return FoldedRows(entries.order_by(*Entry.SORTING[wanted.order]))
     is_waiting = wanted.status in ("open", "held")
     return entries.order_by(*Entry.SORTING[wanted.order] if is_waiting else ["-pk"]).values_list(
         "pk", Value(1)
     )
+
+
+class FoldedRows:
+    """Sorted entries for a paginator, with each set of repeats as one row where its first is."""
+
+    def __init__(self, entries: QuerySet[Entry]) -> None:
+        self._keys = entries.values_list("repeat_key", flat=True)
+
+    def __len__(self) -> int:
+        return self._keys.order_by().distinct().count()
+
+    def __getitem__(self, page: slice) -> list[tuple[int, int]]:
+        keys = self._first_keys(page.stop)[page]
+        of_page = self._keys.filter(repeat_key__in=keys).order_by().values_list("repeat_key")
+        found = {key: (pk, size) for key, pk, size in of_page.annotate(Min("pk"), n=Count("*"))}
+        return [found[key] for key in keys if key in found]
+
+    def _first_keys(self, count: int) -> list[int]:
+        """Read only as far down the order as the page needs, since grouping all would be slow."""
+        most = 2 * count
+        while len(read := list(self._keys[:most])) == most and len(set(read)) < count:
+            most *= 10
+        return list(dict.fromkeys(read))
 
 
 def entries_of(page: Iterable[tuple[Any, ...]]) -> list[tuple[Entry, int]]:

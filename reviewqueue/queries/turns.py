@@ -30,7 +30,7 @@ _NOT_SKIPPED = (
 )
 
 
-class Hold(NamedTuple):
+class Reservation(NamedTuple):
     entry_id: int
     holder_id: int
     request_key: int
@@ -39,7 +39,7 @@ class Hold(NamedTuple):
     earmark: int | None  # The holder's.
 
 
-def current_holds() -> list[Hold]:
+def current_reservations() -> list[Reservation]:
     """List every reviewer's reservations, oldest first. Each has only a few."""
     rows = select(
         "SELECT id, holder_id, request_key, claim_key, repeat_key,"
@@ -47,7 +47,7 @@ def current_holds() -> list[Hold]:
         " FROM reviewqueue_entry WHERE holder_id IS NOT NULL AND held_until > %s",
         _now(),
     )
-    return [Hold(*row[:-1]) for row in sorted(rows, key=lambda row: (row[-1], row[0]))]
+    return [Reservation(*row[:-1]) for row in sorted(rows, key=lambda row: (row[-1], row[0]))]
 
 
 def order_of_turn(reviewer: User, wanted: EntryFilter, order: str) -> str:
@@ -63,8 +63,8 @@ class Turn:
     def __init__(
         self, reviewer: User, wanted: EntryFilter, order: str, without: Collection[int] = ()
     ) -> None:
-        self.reviewer, self.order, self.holds = reviewer, order, current_holds()
-        # A colleague may reserve an entry after `holds` were read, so the query checks too.
+        self.reviewer, self.order, self.reservations = reviewer, order, current_reservations()
+        # A colleague may reserve an entry after those were read, so the query checks too.
         not_with_others = _condition(_NOT_WITH_OTHERS, reviewer.pk, reviewer.pk, _now())
         self.free = wanted.but(status="open").entries(reviewer)
         self.free = self.free.filter(not_with_others, reviewer.unblinded())
@@ -72,10 +72,10 @@ class Turn:
             self.free = self.free.filter(~theirs | Q(assignee=reviewer))
         if without:
             self.free = self.free.exclude(pk__in=without)
-        self.colleagues = [hold for hold in self.holds if hold.holder_id != reviewer.pk]
+        self.colleagues = [one for one in self.reservations if one.holder_id != reviewer.pk]
         self.leave_out(self.colleagues)
 
-    def leave_out(self, taken: Collection[Hold | Entry]) -> None:
+    def leave_out(self, taken: Collection[Reservation | Entry]) -> None:
         """Pass over these entries, their repeats and the other entries of their claims."""
         if taken:
             repeats, claims = {it.repeat_key for it in taken}, {it.claim_key for it in taken}
@@ -99,13 +99,13 @@ class Turn:
         With `lock`, a free entry comes locked, and those that others have locked are passed over.
         """
         unskipped = self.unskipped.values_list("pk", "request_key")
-        own = [hold.entry_id for hold in self.holds if hold.holder_id == self.reviewer.pk]
+        own = [one.entry_id for one in self.reservations if one.holder_id == self.reviewer.pk]
         # With an ORDER BY, the database would walk the whole queue for these few rows.
         if own and (fitting := dict(unskipped.filter(pk__in=own))):
             return next((pk, fitting[pk]) for pk in own if pk in fitting)
         in_turn = unskipped.order_by(*Entry.SORTING[self.order])
         unmarked = in_turn
-        if marks := {hold.earmark for hold in self.colleagues if hold.earmark is not None}:
+        if marks := {one.earmark for one in self.colleagues if one.earmark is not None}:
             not_marked = f"reviewqueue_entry.repeat_key NOT IN ({places(marks)})"
             unmarked = in_turn.filter(_condition(not_marked, *marks))
         if lock:
@@ -133,8 +133,8 @@ def _condition(sql: str, *parameters: object) -> RawSQL:
 def upcoming(reviewer: User, wanted: EntryFilter, order: str, current: Entry) -> Entry | None:
     """Return what will follow `current`, unless that depends on the decision."""
     turn = Turn(reviewer, wanted, order_of_turn(reviewer, wanted, order))
-    others = [hold for hold in turn.holds if hold.entry_id != current.pk]
-    if any(hold.claim_key == current.claim_key for hold in others):
+    others = [one for one in turn.reservations if one.entry_id != current.pk]
+    if any(one.claim_key == current.claim_key for one in others):
         return None
     turn.leave_out([current])
     first = turn.first()

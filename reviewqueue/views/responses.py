@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -28,7 +27,7 @@ def download(
     )
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
+def page_of(request: HttpRequest, rows: Any) -> Page[Any]:
     """Return the page of rows that the address asks for, as `parts/pager.html` shows it."""
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
 

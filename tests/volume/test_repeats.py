@@ -1,12 +1,14 @@
 """Repeats are one row, one decision and one undo, and may be remembered."""
 
 import pytest
+from django.core.paginator import Paginator
 
 from reviewqueue.actions import erasure, holds, repeats, undo
 from reviewqueue.choices import Choice
 from reviewqueue.models import Decision, Delivery, Entry, Outcome, Sample
 from reviewqueue.queries.erasure import copies_of
-from reviewqueue.queries.filters import EntryFilter
+from reviewqueue.queries.filters import EntryFilter, PageFilter
+from reviewqueue.queries.repeats import entries_of, rows
 from tests.app.lived_in import columns_holding, webhook
 from tests.making import (
     REFUNDS,
@@ -182,3 +184,14 @@ class TestRemembering:
     def test_provenance_and_other_surfaces_are_not_remembered(self, reviewer, fields):
         accept(queued(failure(**fields))[0], reviewer)
         assert queued(failure(**fields))[0].is_open
+
+
+@pytest.mark.parametrize("order", ["priority", "oldest", "newest"])
+def test_pages_of_rows_leave_none_out_however_many_repeats_come_first(reviewer, order):
+    sizes = [45, 1, 2, 30, 1, 1, 3]
+    queued(*(failure(claim=f"Kind {kind}.") for kind, n in enumerate(sizes) for _ in range(n)))
+    pages = Paginator(rows(reviewer, PageFilter(order=order)), 2)
+    listed = [row for page in pages for row in entries_of(page)]
+    in_turn = Entry.objects.order_by(*Entry.SORTING[order]).values_list("excerpt", flat=True)
+    assert [entry.excerpt for entry, _ in listed] == list(dict.fromkeys(in_turn))
+    assert [size for _, size in sorted(listed, key=lambda row: row[0].excerpt)] == sizes

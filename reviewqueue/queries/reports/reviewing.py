@@ -21,14 +21,14 @@ _BY_PRIORITY = Q(handed_by__in=(Order.PRIORITY, Order.DRAWN))
 _RATES = {"accepts": "accept_rate", "repairs": "repair_rate", "escalations": "escalation_rate"}
 
 
-def _standing() -> QuerySet[Decision]:
+def _not_undone() -> QuerySet[Decision]:
     # Not `standing()`: PostgreSQL expects one row from its outer join, and plans badly for many.
     undone = Exists(Decision.objects.filter(reverses=OuterRef("pk")))
     return Decision.objects.filter(~undone, reverses=None)
 
 
 def decisions(surfaces: Collection[int], weeks: Sequence[Week]) -> QuerySet[Decision]:
-    return _standing().filter(within("made_at", weeks), surface__in=surfaces, repeat_of=None)
+    return _not_undone().filter(within("made_at", weeks), surface__in=surfaces, repeat_of=None)
 
 
 def count_decisions(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) -> None:
@@ -86,7 +86,7 @@ def count_backlog(grid: Grid, surfaces: Collection[int], weeks: Sequence[Week]) 
     """Return the entries that were open when each week ended."""
     ends = [weeks[0].start, *(week.end for week in weeks)]
     # Repairing an escalated entry moves `closed_at`, but it had left the queue before.
-    escalations = _standing().filter(
+    escalations = _not_undone().filter(
         outcome=Outcome.ESCALATE, entry__state=Entry.State.REPAIRED, surface__in=surfaces
     )
     others = Entry.objects.filter(
