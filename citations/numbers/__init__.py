@@ -1,6 +1,6 @@
 """The number check: each quantity of a claim must stand in a passage that it cites."""
 
-from citations.numbers import units, vocabulary
+from citations.numbers import vocabulary
 from citations.numbers.matching import missing_numbers, missing_quantities
 from citations.numbers.phrases import Table
 
@@ -13,4 +13,3 @@ def load_tables() -> None:
         # Numbers in words of every language are the largest table, and English never needs them.
         if isinstance(table, Table) and table is not vocabulary.NUMBERS:
             table.load()
-    units.size_of("meter")

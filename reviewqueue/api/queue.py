@@ -11,7 +11,6 @@ from reviewqueue.models import Entry
 from reviewqueue.queries import exports, feedback, queue
 from reviewqueue.queries import repeats as repeated
 from reviewqueue.queries.filters import EntryFilter
-from reviewqueue.queries.groups import groups
 from reviewqueue.roles import Right
 
 READ, DECIDE = TokenAuth(Right.READ), TokenAuth(Right.DECIDE)
@@ -37,7 +36,7 @@ def get_queue(request: HttpRequest, wanted: Query[EntryFilter]) -> dict[str, Any
             "recent": group.recent,
             "earlier": group.earlier,
         }
-        for group in groups(caller(request), wanted)
+        for group in queue.groups(caller(request), wanted)
     ]
     return {"open": sum(group["open"] for group in rows), "groups": rows}
 

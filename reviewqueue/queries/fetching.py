@@ -28,7 +28,7 @@ def fetch(model: type[Row], column: str, keys: Collection[int | str]) -> list[Ro
 def select(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
     """Run a statement and return its rows. PostgreSQL keeps the plan of one that recurs."""
     database = connections[DEFAULT_DB_ALIAS]
-    with database.cursor() as cursor:
+    with database.cursor() as cursor, database.wrap_database_errors:
         if database.vendor == "postgresql" and len(parameters) <= _MOST_PREPARED:
             cursor.cursor = _preparing_cursor(database.connection) or cursor.cursor
         cursor.execute(statement, parameters)

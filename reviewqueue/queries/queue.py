@@ -1,23 +1,53 @@
 """The queue and its entries. Nothing here reads evidence text."""
 
 from collections import Counter, defaultdict
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from citations.reasons import REASONS
+from citations.reasons import REASONS, Family, Reason
 from reviewqueue.models import Decision, Entry, ReasonOwner, Skip, User
+from reviewqueue.models.own_reasons import describe
 from reviewqueue.models.queue import DecisionQuerySet
+from reviewqueue.queries import group_counts
 from reviewqueue.queries.accounts import first_admin, possible_owners
 from reviewqueue.queries.fetching import fetch, select
 from reviewqueue.queries.filters import EntryFilter
 
-TREND_DAYS = 7
+TREND_DAYS = group_counts.TREND_DAYS
 _UNDO_DEPTH = 50
+
+
+@dataclass
+class Group:
+    about: Reason
+    owner: User | None
+    open: int
+    held: int
+    oldest: datetime
+    wanted: EntryFilter  # This group's entries.
+    recent: int  # Failures in answers given in the last TREND_DAYS.
+    earlier: int  # And in as many days before those.
+    is_exact: bool = True
+
+
+@dataclass
+class FamilyGroups:
+    family: Family
+    groups: list[Group] = field(default_factory=list)
+
+    @property
+    def open(self) -> int:
+        return sum(group.open for group in self.groups)
+
+    @property
+    def is_exact(self) -> bool:
+        return all(group.is_exact for group in self.groups)
 
 
 def entry_for(user: User, pk: int) -> Entry:
@@ -41,6 +71,41 @@ def decisions_for(user: User) -> DecisionQuerySet:
 
 def decision_for(user: User, pk: int) -> Decision:
     return get_object_or_404(decisions_for(user).select_related("entry"), pk=pk)
+
+
+def groups(user: User, wanted: EntryFilter, exact: bool = True) -> list[Group]:
+    """List the groups, largest first within each family. The trend counts decided entries too.
+
+    Unless `exact`, a large group may come with the counts of a few minutes ago.
+    """
+    earlier: dict[str, group_counts.Counts] = {}
+    if exact:
+        counts = group_counts.by_reason(user, wanted)
+    else:
+        counts, earlier = group_counts.reusing_large(user, wanted)
+    held = dict(wanted.but(status="held").entries(user).values_list("reason").annotate(Count("pk")))
+    owners = reason_owners()
+    found = [
+        Group(
+            about=describe(reason),
+            owner=owners[reason],
+            held=held.get(reason, 0),
+            wanted=wanted.but(reason=reason),
+            is_exact=reason not in earlier,
+            **of_reason._asdict(),
+        )
+        for reason, of_reason in (counts | earlier).items()
+    ]
+    families = list(Family)
+    return sorted(found, key=lambda group: (families.index(group.about.family), -group.open))
+
+
+def by_family(found: list[Group]) -> list[FamilyGroups]:
+    families: dict[Family, FamilyGroups] = {}
+    for group in found:
+        family = group.about.family
+        families.setdefault(family, FamilyGroups(family)).groups.append(group)
+    return list(families.values())
 
 
 def reason_owners() -> dict[str, User | None]:

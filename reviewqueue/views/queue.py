@@ -10,7 +10,7 @@ from django.urls import path
 from citations.reasons import REASONS
 from reviewqueue.models import Suspect
 from reviewqueue.models.own_reasons import describe
-from reviewqueue.queries import answer_page, groups, queue, repeats, second_looks
+from reviewqueue.queries import answer_page, queue, repeats, second_looks
 from reviewqueue.queries.accounts import surfaces_of
 from reviewqueue.queries.filters import OrderName, PageFilter, Status
 from reviewqueue.queries.judges import judges_with_backlog
@@ -29,9 +29,9 @@ _IN_THE_LIST_BAR = (*_IN_THE_BAR, "reason", "status", "together")
 @requires(Right.READ)
 def queue_page(request: Request) -> HttpResponse:
     wanted = PageFilter.read(request.GET).but(status="open")
-    found = groups.groups(request.user, wanted, exact=False)
+    found = queue.groups(request.user, wanted, exact=False)
     context = {
-        "families": groups.by_family(found),
+        "families": queue.by_family(found),
         "open": sum(group.open for group in found),
         "is_exact": all(group.is_exact for group in found),
         "judges": judges_with_backlog(request.user),

@@ -7,9 +7,8 @@ from django.core.cache import cache
 from django.utils import timezone
 
 from reviewqueue.actions import holds, setting_aside
-from reviewqueue.queries import large_counts
+from reviewqueue.queries import large_counts, queue
 from reviewqueue.queries.filters import EntryFilter
-from reviewqueue.queries.groups import groups
 from reviewqueue.queries.workload import workload
 from tests.making import accept, failure, queued
 
@@ -27,17 +26,17 @@ def entries(reviewer):
 
 
 def test_the_trend_counts_decided_entries_too(entries, reviewer):
-    [group] = groups(reviewer, EntryFilter())
+    [group] = queue.groups(reviewer, EntryFilter())
     assert (group.open, group.held, group.recent, group.earlier) == (4, 1, 3, 2)
     assert group.oldest == entries[20].given_at
 
 
 def test_dates_narrow_the_counts_and_leave_the_trend(entries, reviewer):
     today = timezone.localdate()
-    [group] = groups(reviewer, EntryFilter(since=today - timedelta(days=5)))
+    [group] = queue.groups(reviewer, EntryFilter(since=today - timedelta(days=5)))
     assert (group.open, group.held, group.recent, group.earlier) == (2, 0, 3, 2)
     assert group.oldest == entries[3].given_at
-    assert groups(reviewer, EntryFilter(since=today + timedelta(days=1))) == []
+    assert queue.groups(reviewer, EntryFilter(since=today + timedelta(days=1))) == []
 
 
 @pytest.fixture
@@ -53,7 +52,7 @@ def large(monkeypatch, reviewer):
 
 
 def shown(user, **wanted):
-    found = groups(user, EntryFilter(**wanted), exact=False)
+    found = queue.groups(user, EntryFilter(**wanted), exact=False)
     return {group.about.code: (group.open, group.is_exact) for group in found}
 
 
