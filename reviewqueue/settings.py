@@ -87,9 +87,9 @@ _SQLITE = {
         # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        # With the usual 2 MB of cache and 4 MB of log, an import writes each index page many times.
+        # With the usual 1,000 pages of log, an import writes each index page many times.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; "
-        "PRAGMA cache_size=-12000; PRAGMA wal_autocheckpoint=8000",
+        "PRAGMA wal_autocheckpoint=8000",
     },
 }
 DATABASES = {

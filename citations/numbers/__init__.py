@@ -10,6 +10,5 @@ __all__ = ["load_tables", "missing_numbers", "missing_quantities"]
 def load_tables() -> None:
     """Load the words for units and numbers now. Otherwise their first use takes a second or two."""
     for table in vars(vocabulary).values():
-        # Numbers in words of every language are the largest table, and English never needs them.
-        if isinstance(table, Table) and table is not vocabulary.NUMBERS:
+        if isinstance(table, Table):
             table.load()

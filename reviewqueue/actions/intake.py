@@ -30,12 +30,14 @@ from reviewqueue.queries.duplicates import Arrival, Stored
 from reviewqueue.queries.fetching import fetch
 from reviewqueue.queries.standing import entries_around
 from reviewqueue.queries.surfaces import by_name
+from reviewqueue.queries.turns import current_reservations
 from reviewqueue.roles import Right
 
 logger = logging.getLogger(__name__)
 
-# One transaction each: short, because reviewers wait behind it on SQLite.
+# A batch is one transaction. On SQLite reviewers wait behind it, so it is shorter while they work.
 BATCH_RECORDS = {"postgresql": 250, "sqlite": 250}
+BATCH_BESIDE_REVIEWERS = 60
 BATCH_WEIGHT = 4_000_000
 _WEIGHT_OF_A_ROW = 1_000
 _KNOWN_REASONS = {"", *REASONS}
@@ -108,18 +110,24 @@ def take_in(
 def batches(
     items: Iterable[Read | Refusal], columns: Mapping[str, str] | None = None
 ) -> Iterator[Batch]:
-    batch, most = Batch(), BATCH_RECORDS[connection.vendor]
+    batch, most = Batch(), _batch_size()
     try:
         for item in items:
             check_into(batch, item, columns or {})
             if len(batch.items) >= most or batch.weight >= BATCH_WEIGHT:
                 yield batch
-                batch = Batch()
+                batch, most = Batch(), _batch_size()
     except FormatError:
         yield batch  # What came before the break in the file is good.
         raise
     if batch.items:
         yield batch
+
+
+def _batch_size() -> int:
+    if connection.vendor == "sqlite" and current_reservations():
+        return BATCH_BESIDE_REVIEWERS
+    return BATCH_RECORDS[connection.vendor]
 
 
 def check_into(batch: Batch, item: Read | Refusal, columns: Mapping[str, str]) -> None:

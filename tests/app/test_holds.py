@@ -1,9 +1,12 @@
+import io
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
-from reviewqueue.actions import holds
+from citations.formats import read_records
+from reviewqueue.actions import holds, intake
 from reviewqueue.errors import ConflictError
 from reviewqueue.models import Decision, Entry
 from reviewqueue.queries.filters import EntryFilter
@@ -15,6 +18,7 @@ from tests.making import (
     distinct,
     failure,
     fresh,
+    lines,
     make_surface,
     make_user,
     queued,
@@ -178,3 +182,14 @@ def test_a_turn_passes_over_an_entry_that_was_reserved_since_it_began(reviewer, 
     first, second = queued(failure(claim="One."), failure(claim="Two."))
     turn = Turn(reviewer, EntryFilter(), "oldest")
     assert holds.hold(first, owner) and turn.first()[0] == second.pk
+
+
+def test_on_sqlite_an_import_goes_in_shorter_steps_while_somebody_reviews(reviewer):
+    def sizes():
+        sent = io.BytesIO(lines(*(failure() for _ in range(100))))
+        return [len(batch.items) for batch in intake.batches(read_records(sent))]
+
+    [entry] = queued(failure())
+    assert sizes() == [100]
+    holds.hold(entry, reviewer)
+    assert sizes() == ([60, 40] if connection.vendor == "sqlite" else [100])

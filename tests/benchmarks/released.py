@@ -101,8 +101,10 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         path = records.write(folder / "records.jsonl", records.invented, range(given.records))
+        # Ours runs before and after, so that a drift in the machine's speed cancels out.
+        before = load(ROOT, folder / "ours", path)
         theirs = load(given.checkout, folder / "released", path)
-        ours = load(ROOT, folder / "ours", path)
+        ours = (before + load(ROOT, folder / "again", path)) / 2
         print(f"Import: {ours:.1f} s of CPU against {theirs:.1f} s, {ours / theirs:.2f} times.")
         sides = {
             "released": (given.checkout, folder / "released", ""),
