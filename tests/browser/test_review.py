@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -54,6 +55,9 @@ def test_three_decisions_reach_the_samples_the_causes_and_the_report(page_for, r
     page.get_by_role("link", name="Report", exact=True).click()
     repair_rate = page.locator("#repair_rate .report-value")
     expect(repair_rate).to_contain_text(re.compile(r"33(\.3)?%"))
+    expect(page.locator("#estimated_repair_rate")).to_be_visible()
+    boxes = [part.bounding_box() for part in page.locator("#repair_rate > *").all()]
+    assert all(above["y"] + above["height"] <= below["y"] for above, below in pairwise(boxes))
 
 
 def test_entries_of_every_reason_are_cleared_by_keyboard_alone(page_for, reviewer):

@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 
 from reviewqueue.actions import causes
-from tests.making import distinct, queued
+from tests.making import answer, distinct, queued
 
 pytestmark = pytest.mark.django_db
 
@@ -55,3 +55,11 @@ def test_a_rise_names_its_reason_surface_and_cause(client, weeks, owner):
 
 def test_a_first_week_is_not_called_quiet(client, weeks):
     assert "no earlier traffic" in news(client, week="2026-W47")
+
+
+def test_a_new_surface_does_not_deny_the_earlier_traffic_of_others(client, manager, clock):
+    client.force_login(manager)
+    for back, surface in ((2, "shop"), (1, "docs")):
+        given = (clock.time - timedelta(weeks=back)).isoformat()
+        queued(answer("It is red [7].", surface=surface, created_at=given))
+    assert news(client, week="2026-W51").startswith("The surfaces in use this week have no earlier")
