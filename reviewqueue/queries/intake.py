@@ -18,6 +18,7 @@ from citations.misreadings import Hint
 from citations.records import Reading
 from reviewqueue.misreadings import SurfaceSigns
 from reviewqueue.models import Job, Surface, Upload, User
+from reviewqueue.queries.judges import NO_JUDGE, judge_name
 from reviewqueue.queries.paging import pages
 from reviewqueue.queries.surfaces import by_name
 
@@ -87,6 +88,12 @@ def in_shadow_mode(surface_names: Collection[str]) -> list[str]:
 
 def waiting_for_judge(surface_names: Collection[str]) -> int:
     return Job.objects.filter(kind="judge", surface__in=by_name(surface_names).values()).count()
+
+
+def lacks_a_judge(surface_names: Collection[str]) -> bool:
+    """Say whether answers wait on one of these surfaces that has no judge."""
+    surfaces = [it for it in by_name(surface_names).values() if judge_name(it) == NO_JUDGE]
+    return Job.objects.filter(kind="judge", surface__in=surfaces).exists()
 
 
 class UploadStream(io.RawIOBase):

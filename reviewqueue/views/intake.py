@@ -16,6 +16,7 @@ from reviewqueue.queries.intake import (
     corrected_by,
     hints_with_surfaces,
     in_shadow_mode,
+    lacks_a_judge,
     preview_of,
     refused_lines,
     upload_for,
@@ -56,6 +57,7 @@ def upload_page(request: Request, pk: int) -> HttpResponse:
         "in_shadow_mode": in_shadow_mode(upload.surfaces),
         "alike": differing_in_case(request.user, upload.surfaces),
         "waiting_for_judge": waiting_for_judge(upload.surfaces),
+        "lacks_a_judge": lacks_a_judge(upload.surfaces),
         "refusals": upload.refusals.defer("line").order_by("pk")[:_SHOWN_REFUSALS],
     }
     return render(request, part(request, "intake/upload.html", "progress"), context)

@@ -197,6 +197,20 @@ def test_every_way_in_says_that_a_surface_in_shadow_mode_queues_nothing(
     assert api(owner).post("/records", failure()).json()["in_shadow_mode"] == ["shop"]
 
 
+@pytest.mark.parametrize(("name", "is_absent"), [("", True), ("openai:some-model", False)])
+def test_an_import_promises_judging_only_where_there_is_a_judge(
+    client, upload, capsys, tmp_path, name, is_absent
+):
+    make_surface(judge=name)
+    sent = upload(lines(answer()))
+    start(client, sent)
+    import_upload(sent.pk)
+    (tmp_path / "log").write_bytes(lines(answer()))
+    page, said = client.get(sent.get_absolute_url()).text, run(capsys, "import", tmp_path / "log")
+    assert ("REVIEWQUEUE_JUDGE" in page, "REVIEWQUEUE_JUDGE" in said.err) == (is_absent, is_absent)
+    assert ("will judge them" in said.err) != is_absent
+
+
 def test_every_way_in_refuses_binary_and_knows_a_backup(
     client, upload, api, owner, capsys, tmp_path
 ):

@@ -14,7 +14,7 @@ from citations.records import Reading
 from reviewqueue.actions import intake
 from reviewqueue.errors import RefusedError
 from reviewqueue.management import base, files, reading
-from reviewqueue.queries.intake import in_shadow_mode, waiting_for_judge
+from reviewqueue.queries.intake import in_shadow_mode, lacks_a_judge, waiting_for_judge
 from reviewqueue.queries.surfaces import differing_in_case
 
 
@@ -87,7 +87,10 @@ class Command(base.Command):
             codes = ", ".join(sorted(total.own_reasons))
             self.say(f"Kept your own reason codes, each as a group: {codes}")
         if total.added and (owed := waiting_for_judge(total.surfaces)):
-            self.say(f"Answers waiting for the judge: {owed:,}. `serve` or `work` will judge them.")
+            advice = "`serve` or `work` will judge them."
+            if lacks_a_judge(total.surfaces):
+                advice = "To add one, install the `local` extra or set REVIEWQUEUE_JUDGE."
+            self.say(f"Answers waiting for a judge: {owed:,}. {advice}")
         for name in in_shadow_mode(total.surfaces) if total.added else ():
             self.say(f"{name} is in shadow mode, so its failures are counted and none is queued.")
         for names in differing_in_case(None, total.surfaces):
