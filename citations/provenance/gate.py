@@ -248,15 +248,18 @@ class ProvenanceGate:
         return details.unknown_id(citation.chunk_id, self._offered)
 
     @cached_property
-    def _offered(self) -> list[str]:
+    def chunk_labels(self) -> list[str]:
+        """Return what this answer's markers would call each chunk."""
         names = self.retrieved.names
         by_id = not any(is_number(it.chunk_id) for c in self._answer.claims for it in c.citations)
-        return list(
-            dict.fromkeys(
-                (by_id and not chunk.marker and chunk.chunk_id) or names.label(index)
-                for index, chunk in enumerate(self._answer.chunks)
-            )
-        )
+        return [
+            (by_id and not chunk.marker and chunk.chunk_id) or names.label(index)
+            for index, chunk in enumerate(self._answer.chunks)
+        ]
+
+    @cached_property
+    def _offered(self) -> list[str]:
+        return list(dict.fromkeys(self.chunk_labels))
 
     def _why_unknown(self, usual: str) -> str:
         why = self._answer.metadata.get("unverified_because")

@@ -10,6 +10,7 @@ from django.utils.functional import cached_property
 
 from citations import gates, normalise, records
 from citations.misreadings import Signs
+from citations.provenance import ProvenanceGate
 from citations.reasons import Gate, ReasonCode, describe
 from citations.results import CheckedCitation
 from citations.verdicts import Provenance, Support
@@ -34,6 +35,7 @@ class Checked:
     citations: dict[tuple[int, int], CheckedCitation]
     normalised_sha256: str
     own_reading: records.Reading = field(default_factory=records.Reading)
+    chunk_labels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.packed = {text: contents.Packed.of(text) for text in set(self.texts()) if text}
@@ -51,6 +53,7 @@ class Checked:
             {(result.claim_index, result.citation_index): result for result in results},
             keys.sha256(normalise.normalise(seen)) if record.prompt else "",
             own_reading or records.Reading(),
+            () if record.imported else ProvenanceGate(record).chunk_labels,
         )
 
     def texts(self) -> Iterator[str]:
@@ -170,12 +173,14 @@ class _Rows:
 
     @cached_property
     def chunks(self) -> list[Chunk]:
+        labels = self.checked.chunk_labels
         return [
             unsaved(
                 Chunk,
                 answer_id=self.answer.id,
                 index=index,
                 content_id=self._content_id(source.text),
+                label=labels[index] if labels else "",
                 **{name: getattr(source, name) for name in CHUNK_FIELDS},
             )
             for index, source in enumerate(self.record.chunks)

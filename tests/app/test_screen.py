@@ -96,6 +96,19 @@ def test_a_fabricated_source_shows_the_ids_on_offer(screen):
     assert re.findall("kb-.", offered) == ["kb-1", "kb-2"]
 
 
+def test_chunks_are_shown_under_the_labels_that_the_prompt_gave_them(screen):
+    record = answer("It is red [7].")
+    record["chunks"] = [{**chunk, "marker": ""} for chunk in record["chunks"]]
+    offered = screen(record).partition("The ids on offer")[2].partition("</ul>")[0]
+    assert re.findall("<code>(.*?)</code>", offered) == ["[1]", "kb-1", "[2]", "kb-2"]
+
+
+def test_chunks_that_are_counted_from_zero_are_shown_so(screen):
+    record = answer("It is red [7].", prompt=None, markers_from=0) | {"chunks": [REFUNDS, SHIPPING]}
+    offered = screen(record).partition("The ids on offer")[2].partition("</ul>")[0]
+    assert re.findall("<code>(.*?)</code>", offered) == ["0", "1"]
+
+
 def test_the_claims_other_citations_and_the_other_chunks_are_at_hand(screen, judge):
     judge.script = lambda pair: "yes" if pair.passage == SHIPPING else "no"
     record = answer("Orders ship free [1][2].")
