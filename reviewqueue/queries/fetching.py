@@ -29,7 +29,9 @@ def select(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
     """Run a statement and return its rows. PostgreSQL keeps the plan of one that recurs."""
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor, database.wrap_database_errors:
-        if database.vendor == "postgresql" and len(parameters) <= _MOST_PREPARED:
+        # Django's query log would show a prepared statement as None.
+        may_prepare = database.vendor == "postgresql" and not database.queries_logged
+        if may_prepare and len(parameters) <= _MOST_PREPARED:
             cursor.cursor = _preparing_cursor(database.connection) or cursor.cursor
         cursor.execute(statement, parameters)
         return list(cursor.fetchall())
