@@ -1,6 +1,8 @@
+import itertools
 from functools import cache
 
 import pytest
+from django.core.management.color import no_style
 from django.db import connection
 from hypothesis import settings
 
@@ -45,6 +47,22 @@ def _own_reasons_stay_cached(monkeypatch):
 
     own_reasons.cache.delete(own_reasons.CACHE_KEY)
     monkeypatch.setattr(own_reasons, "_CACHE_SECONDS", None)
+
+
+@pytest.fixture
+def first_ids(db, monkeypatch):
+    """Ids start at 1. Lots are hashes of them, so a seed alone does not repeat a simulation."""
+    from reviewqueue.models import Answer, Surface
+
+    monkeypatch.setattr("tests.making._numbers", itertools.count(1))
+    models, style = [Surface, Answer], no_style()
+    sequences = [{"table": model._meta.db_table, "column": "id"} for model in models]
+    with connection.cursor() as cursor:
+        for statement in (
+            *connection.ops.sequence_reset_by_name_sql(style, sequences),
+            *connection.ops.sequence_reset_sql(style, models),  # Past the rows that are there.
+        ):
+            cursor.execute(statement)
 
 
 def _role_fixture(role):

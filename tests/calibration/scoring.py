@@ -67,7 +67,7 @@ def measured(surface="shop"):
 
 
 @pytest.fixture
-def shop(monkeypatch):
+def shop(monkeypatch, first_ids):
     """The default judge is `NAME`, and audits are drawn the same way each time."""
     model, state = Shop(), random.getstate()
     monkeypatch.setenv("REVIEWQUEUE_JUDGE", NAME)

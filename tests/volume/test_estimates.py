@@ -12,7 +12,7 @@ from reviewqueue.queries.reports.weeks import Week
 from tests.making import answer, send
 from tests.volume.traffic import arrive, read
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("first_ids")]
 
 
 def this_week():

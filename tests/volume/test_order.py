@@ -11,7 +11,7 @@ from tests.judges.endpoint import Say
 from tests.making import accept, answer, distinct, failure, make_surface, queued
 from tests.volume.traffic import arrive, read
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("first_ids")]
 
 
 def handed_out(client, **body):
