@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection, reset_queries, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -130,6 +130,7 @@ def test_no_page_needs_more_queries_as_the_data_grows(addresses, admin, judge, a
         found = {}
         for name, method, address in requests(addresses):
             if method == "GET" and name != "export":  # That streams, one prompt at a time.
+                reset_queries()  # A full log would count every page as 0.
                 with CaptureQueriesContext(connection) as queries:
                     ask(admin, name, method, address)
                 found[name] = len(queries)
