@@ -7,6 +7,7 @@ from collections import defaultdict
 
 from django.conf import settings
 
+from reviewqueue.lanes import LANES as LANES  # Also released from here.
 from reviewqueue.lanes import queue_of
 
 logger = logging.getLogger(__name__)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from citations.claims.stops import MARK, cuts_in
+from citations.claims.stops import boundaries as boundaries  # Also released from here.
 from citations.markers import Handles, Marker, read_markers
 from citations.markers.finding import within
 from citations.markers.removal import GAP, close_gaps

@@ -2,6 +2,8 @@
 
 import re
 
+from citations.prose.masking import blank as blank  # Also released from here.
+from citations.prose.masking import literal_spans as literal_spans  # Also released from here.
 from citations.records import Span
 
 _VARIABLE = re.compile(

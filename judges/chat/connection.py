@@ -49,13 +49,14 @@ class Connection:
         self._opening = threading.Lock()
         self._client: httpx.Client | None = None
 
-    def post(self, body: Json, harmless: Json) -> Reply | Failure:
+    def post(self, body: Json, harmless: Json | None = None) -> Reply | Failure:
         """Raises `JudgeUnavailableError` for an outage that a few seconds did not mend.
 
         `harmless` is the same request with a text that no endpoint should fail on. It tells an
         outage from a text that the endpoint chokes on, which must not hold up the others.
         """
         backoffs = list(BACKOFF_SECONDS)
+        harmless = harmless or body
         untried = body != harmless
         with self._slots:  # Held while waiting too, so that a rate limit slows every thread.
             started = time.monotonic()

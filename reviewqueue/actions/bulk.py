@@ -53,9 +53,10 @@ def decide_step(ids: Sequence[int], reviewer: User, choice: Choice, bulk: UUID) 
     """Decide those that are still open and free. Call inside a transaction."""
     if not (free := lock_free(ids, reviewer, choice)):
         return []
+    surface_ids = {entry.surface_id for entry in free}
     # Looked up in every step, because it may have been merged since the last.
     cause = (
-        causes.find_or_open(choice.cause, free[0].reason, reviewer, {e.surface_id for e in free})
+        causes.find_or_open(choice.cause, free[0].reason, reviewer, surface_ids=surface_ids)
         if choice.cause
         else None
     )

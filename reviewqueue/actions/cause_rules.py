@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from reviewqueue.actions import cause_links, cause_returns, history
 from reviewqueue.actions.cause_links import Check
+from reviewqueue.actions.cause_links import lock as lock  # Also released from here.
 from reviewqueue.errors import RefusedError
 from reviewqueue.models import Cause, Decision, Entry, Event, Suspect, User
 from reviewqueue.models.causes import Conditions, Rule

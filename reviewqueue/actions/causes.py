@@ -57,7 +57,11 @@ class Amendment:
 
 
 def find_or_open(
-    wanted: int | NewCause, reason: str, user: User, surface_ids: Iterable[int] = ()
+    wanted: int | NewCause,
+    reason: str,
+    user: User,
+    surface_id: int | None = None,
+    surface_ids: Iterable[int] = (),
 ) -> Cause:
     """Return the cause that a decision names.
 
@@ -71,7 +75,7 @@ def find_or_open(
     title = details["title"]
     if same := _claim(title, user) or with_title(user, title, [Cause.State.WITHDRAWN]):
         return _joined(same[0], user)
-    owner = cause_owners.for_reason(reason, surface_ids) or user
+    owner = cause_owners.for_reason(reason, [surface_id] if surface_id else surface_ids) or user
     return _announced(Cause.objects.create(owner=owner, from_escalation=True, **details), user)
 
 

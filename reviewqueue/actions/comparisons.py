@@ -38,11 +38,11 @@ class Imported:
     added: int = 0
     duplicates: int = 0
     refused: int = 0
-    corrected: Counter[tuple[str, str]] = field(default_factory=Counter)  # By old and new label.
-    contradicting: list[str] = field(default_factory=list)  # Rows that differ from an earlier one.
     left_out: int = 0  # Exported samples that have no passage.
     bad_rows: list[BadRow] = field(default_factory=list)  # The first few.
     problem: str = ""  # Why the file could not be read to its end.
+    corrected: Counter[tuple[str, str]] = field(default_factory=Counter)  # By old and new label.
+    contradicting: list[str] = field(default_factory=list)  # Rows that differ from an earlier one.
 
     @property
     def corrections(self) -> int:

@@ -54,7 +54,7 @@ def decide(entry: Entry, reviewer: User, choice: Choice) -> Decision:
     repair = _repair_fields(entry, choice) if choice.outcome == Outcome.REPAIR else {}
     cause = None
     if choice.cause:
-        cause = causes.find_or_open(choice.cause, entry.reason, reviewer, [entry.surface_id])
+        cause = causes.find_or_open(choice.cause, entry.reason, reviewer, entry.surface_id)
     own = {entry.pk: repair | _how_handed(entry, reviewer, choice)}
     [made] = record([entry], reviewer, choice, cause, is_alone=on_claim == [entry], own=own)
     ordering.count_towards_fit(made)

@@ -1,6 +1,8 @@
 """Programs written against the release keep working."""
 
+import inspect
 import json
+import pkgutil
 from dataclasses import make_dataclass
 from typing import NamedTuple
 
@@ -33,6 +35,44 @@ def test_every_route_flag_and_setting_is_still_there(kind):
 
 def test_every_python_name_is_still_called_as_it_was():
     assert broken("python", terms_of_name) == []
+
+
+@pytest.mark.parametrize(
+    ("released", "today", "name"),
+    [
+        ("citations.claims.sentences", "citations.claims.stops", "boundaries"),
+        ("citations.markers.handles", "citations.provenance.handles", "Handles"),
+        ("citations.markers.handles", "citations.provenance.naming", "unlabelled"),
+        ("citations.markers.lookalikes", "citations.prose.masking", "blank"),
+        ("citations.markers.lookalikes", "citations.prose.masking", "literal_spans"),
+        ("reviewqueue.actions.cause_rules", "reviewqueue.actions.cause_links", "lock"),
+        ("reviewqueue.jobs.causes", "reviewqueue.jobs.notices", "mail_notice"),
+        ("reviewqueue.wakeups", "reviewqueue.lanes", "LANES"),
+    ],
+)
+def test_a_helper_that_moved_is_still_in_its_released_module(released, today, name):
+    assert pkgutil.resolve_name(f"{released}:{name}") is pkgutil.resolve_name(f"{today}:{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("citations.formats.providers.calls.Call", "limits text messages"),
+        ("judges.chat.connection.Connection.post", "self body"),
+        (
+            "reviewqueue.actions.comparisons.Imported",
+            "pair_set added duplicates refused left_out bad_rows problem",
+        ),
+        ("reviewqueue.actions.causes.find_or_open", "wanted reason user surface_id"),
+        (
+            "reviewqueue.queries.reports.figures.Figures",
+            "sums crossed counts seconds reasons judge_versions oldest_open",
+        ),
+    ],
+)
+def test_a_helper_with_new_arguments_still_takes_the_released_call(name, call):
+    bound = inspect.signature(pkgutil.resolve_name(name)).bind(*call.split())
+    assert list(bound.arguments) == call.split()
 
 
 class Two(NamedTuple):

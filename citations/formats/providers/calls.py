@@ -29,7 +29,8 @@ class Pointer(NamedTuple):
 @dataclass(slots=True)
 class Call:
     limits: Limits
-    formerly: bool = False  # Read as format version 1 did, to recognise what that stored.
+    # Read as format version 1 did, to recognise what that stored.
+    formerly: bool = field(default=False, kw_only=True)
     text: str = ""
     messages: list[Any] = field(default_factory=list)
     chunks: dict[str, Chunk] = field(default_factory=dict)

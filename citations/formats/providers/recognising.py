@@ -46,7 +46,7 @@ def read_call(
             "The field response must be a whole response body of Anthropic, OpenAI, Cohere, "
             f"Gemini, Mistral, Bedrock or Perplexity, but its keys are: {keys}.",
         )
-    call = Call(limits, formerly)
+    call = Call(limits, formerly=formerly)
     reader.read(request, response, call)
     if values.is_blank(call.text):
         raise batches.failure(response) or missing(

@@ -21,9 +21,9 @@ class Figures:
     counts: Counter[str] = field(default_factory=Counter)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     reasons: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    failures: unread.Failures = field(default_factory=unread.Failures)
     judge_versions: set[int] = field(default_factory=set)
     oldest_open: datetime | None = None  # The answer of the oldest entry in the backlog.
+    failures: unread.Failures = field(default_factory=unread.Failures)
 
     @classmethod
     def of(cls, parts: Iterable["Figures"]) -> "Figures":
